@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(rt VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "An actor-model runtime for C++20")
+
+include(cmake/settings.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(libs)
+
+if(RT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+add_subdirectory(table)
+add_subdirectory(learn)
