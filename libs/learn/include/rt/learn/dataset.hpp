@@ -1,0 +1,84 @@
+// The encoded rows that learners train on. Like a table, a dataset is one block of bytes with no pointers
+// in it, so every fold on a node reads the same copy.
+#pragma once
+
+#include <rt/learn/schema.hpp>
+#include <rt/table/table.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace rt::learn {
+
+/// Reads a dataset's blob in place. It is cheap to make and to copy, and the blob must outlive it.
+class DatasetView {
+ public:
+  /// Throws `Error` unless `blob` is a whole dataset at an address that is a multiple of 8.
+  explicit DatasetView(std::span<const std::byte> blob);
+
+  std::size_t rows() const { return rows_; }
+  std::size_t features() const { return category_counts_.size(); }
+  Problem problem() const { return problem_; }
+
+  /// How many numbers predict one row: a probability for each class, or the one value of a regression.
+  std::size_t outputs() const { return outputs_; }
+
+  /// How many categories a feature has; 0 for a number.
+  std::size_t category_count(std::size_t feature) const { return category_counts_[feature]; }
+
+  /// A row's features: numbers, and indices of categories. NaN is a missing value or an unseen category.
+  std::span<const float> row(std::size_t index) const {
+    return values_.subspan(index * features(), features());
+  }
+
+  /// Each row's class index or regression target. Empty after `Labels::ignored`.
+  std::span<const double> labels() const { return labels_; }
+
+ private:
+  std::size_t rows_ = 0;
+  std::size_t outputs_ = 0;
+  Problem problem_ = Problem::regression;
+  std::span<const std::uint32_t> category_counts_;
+  std::span<const float> values_;
+  std::span<const double> labels_;
+};
+
+/// A dataset that owns its bytes.
+struct Dataset {
+  Schema schema;
+  std::vector<std::byte> blob;
+  /// Rows of the table that were left out for want of a usable label.
+  std::size_t unlabelled_rows = 0;
+  /// What was left out or matched loosely, a sentence each. Show them to the user.
+  std::vector<std::string> notices{};
+
+  DatasetView view() const& { return DatasetView(blob); }
+  DatasetView view() const&& = delete;
+};
+
+/// What to learn from a table.
+struct DatasetOptions {
+  std::string label;
+  /// Inferred from the label's values when unset. Messages call it `--problem`.
+  std::optional<Problem> problem{};
+  /// Columns that are not to be features.
+  std::vector<std::string> drop{};
+};
+
+/// Infers a schema from a training table and encodes the rows that have a label.
+Dataset make_dataset(table::TableView table, const DatasetOptions& options);
+
+/// What `apply_schema` does about the label column.
+enum class Labels : std::uint8_t {
+  required,  ///< For scoring: the column must be there, and rows without a known label are left out.
+  ignored,   ///< For predicting: the column may be absent, and every row is kept.
+};
+
+/// Encodes another table like the training table. Columns match by name, or by position without a header.
+Dataset apply_schema(const Schema& schema, table::TableView table, Labels labels);
+
+}  // namespace rt::learn

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <rt/learn/dataset.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace rt::learn {
+
+/// How to split a dataset.
+struct FoldOptions {
+  int folds = 8;
+  /// How many times the rows are shuffled and split.
+  int repeats = 1;
+  std::uint64_t seed = 0;
+};
+
+/// One model's share of a split: it trains on every row that is not held out.
+struct Fold {
+  /// S1F1 is the first fold of the first repeat.
+  std::string name;
+  /// For the learner's random choices.
+  std::uint64_t seed = 0;
+  /// Row indices in ascending order.
+  std::vector<std::uint32_t> held_out{};
+};
+
+/// Splits the rows, keeping the classes' shares in every fold. The result is the same on every platform.
+std::vector<Fold> make_folds(DatasetView data, const FoldOptions& options = {});
+
+}  // namespace rt::learn

@@ -1,0 +1,13 @@
+// All of the learning library, and the reader of the tables that it learns from.
+#pragma once
+
+#include <rt/learn/bagged_model.hpp>
+#include <rt/learn/dataset.hpp>
+#include <rt/learn/fit.hpp>
+#include <rt/learn/folds.hpp>
+#include <rt/learn/learner.hpp>
+#include <rt/learn/lightgbm.hpp>
+#include <rt/learn/metrics.hpp>
+#include <rt/learn/predictions.hpp>
+#include <rt/learn/schema.hpp>
+#include <rt/table/csv.hpp>

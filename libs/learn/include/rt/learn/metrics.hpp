@@ -1,0 +1,33 @@
+#pragma once
+
+#include <rt/learn/predictions.hpp>
+#include <rt/learn/schema.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace rt::learn {
+
+/// With more than two classes, `f1` and `roc_auc` are plain means over the classes, each against the rest.
+enum class Metric : std::uint8_t { accuracy, balanced_accuracy, f1, mcc, roc_auc, log_loss, rmse, mae, r2 };
+
+/// The enumerator's name.
+std::string_view to_string(Metric metric);
+
+/// The reverse of `to_string`. Throws an `Error` that lists the names.
+Metric parse_metric(std::string_view name);
+
+/// Accuracy for classes and RMSE for regression.
+Metric default_metric(Problem problem);
+
+/// Throws an `Error` that lists the alternatives if `metric` cannot score `problem`.
+void check_metric(Metric metric, Problem problem);
+
+/// False for the errors: log loss, RMSE and MAE.
+bool higher_is_better(Metric metric);
+
+/// Scores predictions against `DatasetView::labels`. Errors are positive; ROC AUC of one class is NaN.
+double score(Metric metric, std::span<const double> labels, const Predictions& predictions);
+
+}  // namespace rt::learn

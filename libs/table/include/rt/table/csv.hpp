@@ -1,0 +1,37 @@
+// Reads delimited text as people save it. What the reader has to guess, it reports in `Table::notices`.
+#pragma once
+
+#include <rt/table/table.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rt::table {
+
+/// The largest input that the reader takes: its size, its columns, and its lines times its columns.
+inline constexpr std::size_t max_file_bytes = std::size_t{4} << 30;
+inline constexpr std::size_t max_columns = 100'000;
+inline constexpr std::size_t max_cells = 1'000'000'000;
+
+/// Settles what the reader would otherwise work out. Messages call each field by the flag beside it.
+struct CsvOptions {
+  std::optional<char> delimiter{};     ///< `--delimiter`
+  std::optional<bool> header{};        ///< `--header`, `--no-header`
+  std::optional<char> decimal{};       ///< `--decimal`: '.' or ','
+  std::vector<std::string> text{};     ///< `--text`: columns to keep as written, words such as NA included
+  std::vector<std::string> missing{};  ///< `--missing`: more spellings of a missing value
+};
+
+/// Reads the file or pipe at `path`. Throws `Error` if it is unreadable, broken, too large or has no rows.
+Table read_csv(const std::string& path, const CsvOptions& options = {});
+
+/// Reads a file's bytes from memory. `source` stands for the file's name in messages.
+Table parse_csv(std::string_view bytes, const CsvOptions& options = {}, std::string_view source = "input");
+
+/// `field` as it must appear in CSV output: in quotes where a reader would otherwise split or trim it.
+std::string quote_csv(std::string_view field, char delimiter = ',');
+
+}  // namespace rt::table

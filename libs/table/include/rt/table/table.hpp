@@ -1,0 +1,97 @@
+// Many processes train on one table. It is therefore one block of bytes with no pointers in it, which is
+// stored once and read in place wherever it is mapped.
+#pragma once
+
+#include <rt/table/error.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rt::table {
+
+/// What a column holds. Later releases may add types.
+enum class ColumnType : std::uint8_t { number, text };
+
+/// One column of a `TableView`. It points into the blob, which must outlive it.
+class Column {
+ public:
+  /// The code of a missing cell in a text column.
+  static constexpr std::int32_t missing_code = -1;
+
+  std::string_view name() const { return name_; }
+  ColumnType type() const { return type_; }
+
+  /// The cells of a number column, with NaN where one is missing. Empty for other types.
+  std::span<const double> numbers() const { return numbers_; }
+
+  /// The cells of a text column, as arguments for `level` or `missing_code`. Empty for other types.
+  std::span<const std::int32_t> codes() const { return codes_; }
+
+  /// How many distinct values a text column has.
+  std::size_t level_count() const { return level_offsets_.empty() ? 0 : level_offsets_.size() - 1; }
+
+  /// The UTF-8 text that `code` stands for.
+  std::string_view level(std::size_t code) const;
+
+  /// Whether the cell has no value.
+  bool is_missing(std::size_t row) const;
+
+  /// Any cell as text: a number in the shortest form that reads back the same, a missing cell as "".
+  std::string text(std::size_t row) const;
+
+ private:
+  friend class TableView;
+  Column() = default;
+
+  std::string_view name_;
+  ColumnType type_ = ColumnType::number;
+  std::span<const double> numbers_;
+  std::span<const std::int32_t> codes_;
+  std::span<const std::uint64_t> level_offsets_;
+  std::string_view level_text_;
+};
+
+/// Reads a table's blob in place. It is cheap to make and to copy, and the blob must outlive it.
+class TableView {
+ public:
+  /// Throws `Error` unless `blob` is a whole table at an address that is a multiple of 8.
+  explicit TableView(std::span<const std::byte> blob);
+
+  std::size_t rows() const;
+  std::size_t columns() const;
+
+  /// The file that the table came from, for messages.
+  std::string_view source() const;
+
+  /// False when the file named no columns, so that they are called c1 to cN.
+  bool has_header() const;
+
+  /// The column at `index`, counted from 0.
+  Column column(std::size_t index) const;
+
+  /// The index of the column called `name`, or failing that of the only one that differs just in case.
+  std::optional<std::size_t> find(std::string_view name) const;
+
+  /// Like `find`, but throws an `Error` that suggests the nearest name.
+  std::size_t index_of(std::string_view name) const;
+
+ private:
+  std::span<const std::byte> blob_;
+};
+
+/// A table that owns its bytes.
+struct Table {
+  std::vector<std::byte> blob;
+  /// What the reader guessed or left out, a sentence each. Show them to the user.
+  std::vector<std::string> notices;
+
+  TableView view() const& { return TableView(blob); }
+  TableView view() const&& = delete;
+};
+
+}  // namespace rt::table
