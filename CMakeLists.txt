@@ -1,10 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(rt VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "An actor-model runtime for C++20")
+project(rt VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "An actor-model runtime for C++20")
 
 include(cmake/settings.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(libs)
+add_subdirectory(services)
+add_subdirectory(actors)
+add_subdirectory(cli)
+add_subdirectory(examples)
 
 if(RT_BUILD_TESTS)
   enable_testing()

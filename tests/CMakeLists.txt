@@ -27,3 +27,6 @@ function(rt_test name)
 endfunction()
 
 add_subdirectory(unit)
+add_subdirectory(sim)
+add_subdirectory(cluster)
+add_subdirectory(bench)

@@ -1,0 +1,194 @@
+/* The interface between a built job and the runtime. Write jobs against <rt/rt.hpp>, which wraps it.
+ *
+ * A job built against one version loads in every later one: functions are only added, and a struct that
+ * starts with `size` only grows at its end. No exception crosses it. A call that fails returns a status and
+ * leaves its message in rt_last_error().
+ */
+#ifndef RT_ABI_H
+#define RT_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum { RT_INTERFACE_VERSION = 1 };
+
+typedef int32_t rt_status;
+enum {
+  RT_OK = 0,
+  RT_TASK_ERROR = 1,
+  RT_WORKER_CRASHED = 2,
+  RT_ACTOR_DIED = 3,
+  RT_OBJECT_LOST = 4,
+  RT_CANCELLED = 5,
+  RT_TIMEOUT = 6,
+  RT_UNSCHEDULABLE = 7,
+  RT_OUT_OF_MEMORY = 8,
+  RT_DEADLOCK = 9,
+  RT_INVALID_ARGUMENT = 10,
+  RT_NOT_FOUND = 11,
+  RT_NAME_TAKEN = 12,
+  RT_TYPE_MISMATCH = 13
+};
+
+/* Why this thread's last failed call failed. */
+const char* rt_last_error(void);
+
+typedef struct {
+  const void* data;
+  size_t size;
+} rt_bytes;
+
+/* Refs. Every function that hands one out gives the caller a count, which the caller releases. */
+
+typedef struct {
+  uint32_t node;
+  uint32_t incarnation;
+  uint64_t serial;
+} rt_id;
+typedef struct rt_ref rt_ref;
+
+void rt_ref_retain(rt_ref* ref);
+void rt_ref_release(rt_ref* ref);
+rt_id rt_ref_id(const rt_ref* ref);
+/* For an id that was read from a value which the caller still holds. */
+rt_ref* rt_ref_adopt(rt_id id);
+
+/* Values. A source adds to `size` all that it would write, and writes only what fits in `capacity`. If that was
+ * not everything, it is called again with enough room. `data` is aligned to 16. */
+
+typedef struct {
+  unsigned char* data;
+  size_t capacity;
+  size_t size;
+} rt_sink;
+typedef struct {
+  rt_status (*write)(void* context, rt_sink* sink);
+  void* context;
+} rt_source;
+
+/* Declares a ref inside the value, which the value then holds. */
+void rt_sink_contain(rt_sink* sink, rt_ref* ref);
+/* Declares an argument that stands for its value. */
+void rt_sink_depend(rt_sink* sink, rt_ref* ref);
+
+rt_status rt_put(rt_source value, rt_ref** result);
+/* Waits until `count` refs are ready, or with `until_failure` until one has failed. A negative timeout is none. */
+rt_status rt_wait(rt_ref* const* refs, size_t size, size_t count, int until_failure, int64_t timeout_ns);
+int rt_is_ready(const rt_ref* ref);
+/* The value or the failure of a ready ref. The bytes last as long as the ref. */
+rt_status rt_peek(const rt_ref* ref, rt_bytes* value);
+/* Calls `callback` once, on a thread of the runtime, when the ref is ready. */
+rt_status rt_on_ready(rt_ref* ref, void (*callback)(void* context), void* context);
+rt_status rt_cancel(rt_ref* ref);
+
+/* Resources and options. */
+
+typedef struct {
+  const char* name;
+  double amount;
+} rt_custom_resource;
+
+typedef struct {
+  size_t size;
+  double cpus;
+  double overhead_cpus;
+  double gpus;
+  int64_t memory_bytes;
+  int64_t gpu_memory_bytes;
+  const rt_custom_resource* custom;
+  size_t custom_count;
+} rt_resources;
+
+typedef struct {
+  size_t size;
+  const char* name;
+  const rt_resources* resources;
+  /* Null for the default. */
+  const int32_t* retries;
+  const double* timeout_seconds;
+  int32_t restarts;
+  int32_t priority;
+  int32_t concurrency;
+  rt_ref* reservation;
+  size_t reserved_bundle;
+} rt_options;
+
+/* Functions. A thunk settles its call's promise before it returns, unless it defers. */
+
+typedef struct rt_function rt_function;
+typedef struct rt_promise rt_promise;
+typedef struct {
+  size_t size;
+  rt_promise* promise;
+  /* The actor, for a method. */
+  void* self;
+  rt_bytes arguments;
+  const rt_bytes* dependencies;
+  size_t dependency_count;
+} rt_call;
+
+/* `spelling` is a compiler's __PRETTY_FUNCTION__ that ends in "= NAME]"; `type` is a mangled type. */
+const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelling, const char* type);
+
+/* A promise that is not fulfilled, because this returned a failure, must still be rejected. */
+rt_status rt_fulfil(rt_promise* promise, rt_source value);
+/* `exception_type` is mangled, or null if nothing was thrown. */
+void rt_reject(rt_promise* promise, rt_status status, const char* exception_type, const char* message);
+/* Fulfils a constructor's promise. */
+void rt_become(rt_promise* promise, void* self, void (*destroy)(void* self));
+/* Trades a method's promise for one that any thread may settle after the thunk has returned. */
+rt_promise* rt_defer(rt_promise* promise);
+
+/* `actor` is null for a task, and `options` for the defaults. */
+rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options* options, rt_source arguments,
+                    rt_ref** result);
+
+/* Actors. */
+
+enum { RT_SPAWN_GROUP = 1, RT_SPAWN_GET_IF_EXISTS = 2, RT_SPAWN_KEEPS_ARGUMENTS = 4 };
+/* Refuses a count that is out of range before it writes to `actors`. */
+rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments, int64_t count,
+                   uint32_t flags, rt_ref** actors);
+rt_status rt_kill(rt_ref* actor);
+/* `class_spelling` is as for rt_register. */
+rt_status rt_find(const char* name, const char* class_spelling, rt_ref** actor);
+
+rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy, rt_ref** reservation);
+
+/* Where the caller runs. Strings last until the thread's next call of the same function. */
+
+typedef struct {
+  size_t size;
+  uint32_t job;
+  int32_t is_driver;
+  const char* node;
+  const char* function;
+  uint32_t attempt;
+  uint32_t rank;
+  uint32_t group_size;
+  uint32_t threads;
+  const char* const* gpu_ids;
+  size_t gpu_count;
+} rt_context;
+rt_status rt_get_context(rt_context* context);
+
+rt_status rt_nodes(void (*visit)(void* context, const char* name, const rt_resources* total,
+                                 const rt_resources* free),
+                   void* context);
+
+/* What a job library exports as `rt_job_entry`. */
+typedef struct {
+  uint32_t interface_version;
+  int (*main)(int, char**, char**);
+} rt_job;
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

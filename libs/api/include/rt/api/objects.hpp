@@ -1,0 +1,142 @@
+/// Storing values, and waiting for them.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <memory>
+#include <rt/api/codec.hpp>
+#include <rt/api/options.hpp>
+#include <rt/api/ref.hpp>
+
+namespace rt {
+namespace detail {
+
+inline int64_t to_timeout_ns(std::optional<Seconds> timeout) {
+  constexpr double forever_seconds = 1e9;
+  if (!timeout || timeout->count > forever_seconds) return -1;
+  return timeout->count > 0 ? static_cast<int64_t>(timeout->count * 1e9) : 0;
+}
+
+inline rt_bytes peek(rt_ref* ref) {
+  rt_bytes bytes{};
+  check(rt_peek(ref, &bytes));
+  return bytes;
+}
+
+inline rt_bytes await(const Handle& handle, std::optional<Seconds> timeout) {
+  rt_ref* ref = handle.required();
+  check(rt_wait(&ref, 1, 1, 0, to_timeout_ns(timeout)));
+  return peek(ref);
+}
+
+template <class T>
+std::vector<rt_ref*> plain_refs(const std::vector<Ref<T>>& refs) {
+  std::vector<rt_ref*> plain;
+  plain.reserve(refs.size());
+  for (const Ref<T>& ref : refs) plain.push_back(Access::handle(ref).required());
+  return plain;
+}
+
+}  // namespace detail
+
+/// Stores a copy of `value` once, for any number of tasks to read.
+template <class T>
+Ref<detail::Stored<const T>> put(const T& value) {
+  rt_ref* ref = nullptr;
+  detail::send_encoded([&](Writer& out) { detail::write_stored(out, value); },
+                       [&](rt_source source) { return rt_put(source, &ref); });
+  return detail::Access::make<Ref<detail::Stored<const T>>>(detail::Handle(ref));
+}
+
+/// Waits for a value and returns a copy, or throws why there is none. After a `Timeout` the task runs on.
+template <class T>
+T get(const Ref<T>& ref, std::optional<Seconds> timeout = {}) {
+  [[maybe_unused]] const rt_bytes bytes = detail::await(detail::Access::handle(ref), timeout);
+  if constexpr (!std::is_void_v<T>) return Reader(bytes).read<T>();
+}
+
+/// Returns the values in order. Throws as soon as any has failed, without waiting for the rest.
+template <class T>
+auto get(const std::vector<Ref<T>>& refs, std::optional<Seconds> timeout = {}) {
+  const std::vector<rt_ref*> plain = detail::plain_refs(refs);
+  detail::check(rt_wait(plain.data(), plain.size(), plain.size(), 1, detail::to_timeout_ns(timeout)));
+  if constexpr (!std::is_void_v<T>) {
+    std::vector<T> values;
+    values.reserve(plain.size());
+    for (rt_ref* ref : plain) values.push_back(Reader(detail::peek(ref)).read<T>());
+    return values;
+  }
+}
+
+template <class T>
+auto get(std::initializer_list<Ref<T>> refs, std::optional<Seconds> timeout = {}) {
+  return rt::get(std::vector<Ref<T>>(refs), timeout);
+}
+
+/// A stored vector or string, read in place. It keeps the object alive.
+template <class T>
+class View {
+ public:
+  View() = default;
+  View(detail::Handle handle, std::span<const T> items) : handle_(std::move(handle)), items_(items) {}
+
+  const T* data() const { return items_.data(); }
+  size_t size() const { return items_.size(); }
+  bool empty() const { return items_.empty(); }
+  const T* begin() const { return data(); }
+  const T* end() const { return data() + size(); }
+  const T& operator[](size_t index) const { return items_[index]; }
+  /// Valid while this view lives.
+  std::span<const T> span() const { return items_; }
+
+ private:
+  detail::Handle handle_;
+  std::span<const T> items_;
+};
+
+/// Waits as `get` does, and copies nothing.
+template <class Items>
+View<typename Items::value_type> view(const Ref<Items>& ref, std::optional<Seconds> timeout = {}) {
+  static_assert(detail::FlatRun<Items>, "rt::view reads a string, or a vector of numbers or of plain structs of them");
+  const detail::Handle& handle = detail::Access::handle(ref);
+  Reader in(detail::await(handle, timeout));
+  return {handle, detail::read_run<typename Items::value_type>(in)};
+}
+
+/// Both lists keep the order of the refs that were given.
+template <class T>
+struct WaitResult {
+  std::vector<Ref<T>> ready;
+  std::vector<Ref<T>> pending;
+};
+
+/// Waits until `count` refs have a value or a failure. `ready` has exactly that many, or fewer after a timeout.
+template <class T>
+WaitResult<T> wait(const std::vector<Ref<T>>& refs, size_t count = 1, std::optional<Seconds> timeout = {}) {
+  const std::vector<rt_ref*> plain = detail::plain_refs(refs);
+  const rt_status status = rt_wait(plain.data(), plain.size(), count, 0, detail::to_timeout_ns(timeout));
+  if (status != RT_TIMEOUT) detail::check(status);
+  WaitResult<T> result;
+  for (size_t i = 0; i < refs.size(); ++i) {
+    (result.ready.size() < count && rt_is_ready(plain[i]) ? result.ready : result.pending).push_back(refs[i]);
+  }
+  return result;
+}
+
+/// Calls `callback()` once `ref` has a value or a failure. A process's callbacks run one at a time on a thread
+/// of rt's, and must not throw.
+template <class T, class Callback>
+void on_ready(const Ref<T>& ref, Callback callback) {
+  auto owned = std::make_unique<Callback>(std::move(callback));
+  const auto run = [](void* context) noexcept { (*std::unique_ptr<Callback>(static_cast<Callback*>(context)))(); };
+  detail::check(rt_on_ready(detail::Access::handle(ref).required(), run, owned.get()));
+  static_cast<void>(owned.release());
+}
+
+/// Makes an unfinished ref fail with `Cancelled`. A running task is killed; a running method runs on, unheard.
+template <class T>
+void cancel(const Ref<T>& ref) {
+  detail::check(rt_cancel(detail::Access::handle(ref).required()));
+}
+
+}  // namespace rt

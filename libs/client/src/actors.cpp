@@ -1,0 +1,110 @@
+/// Starting, finding and killing actors, and reserving bundles for them.
+
+#include <fmt/core.h>
+
+#include "encoding.hpp"
+#include "functions.hpp"
+#include "options.hpp"
+
+namespace rt::client {
+namespace {
+
+/// The raylet holds an answer's actor once more for this process, even if the process holds it already.
+rt_ref* accept_actor(Session& session, ObjectId id) {
+  rt_ref* known = session.refs.find(id);
+  if (known == nullptr) return session.refs.add(id);
+  session.connection.send(ipc::Release{id});
+  ++known->count;
+  return known;
+}
+
+/// Each named member is answered with nothing if it got its name, or else with the actor that has it or a fault.
+void await_names(Session& session, Lock& lock, const std::vector<ipc::RequestId>& requests, std::span<rt_ref*> actors) {
+  std::optional<Refusal> refusal;
+  for (size_t rank = 0; rank < requests.size(); ++rank) {
+    const ipc::Answer answer = session.await_answer(lock, requests[rank]);
+    if (answer.fault != FaultKind::none && !refusal) refusal.emplace(answer.fault, answer.message);
+    if (answer.id) session.release(std::exchange(actors[rank], accept_actor(session, answer.id)));
+  }
+  if (!refusal) return;
+  for (rt_ref* actor : actors) session.release(actor);
+  throw Refusal(*refusal);
+}
+
+void check_count(int64_t count, const std::string& what) {
+  if (count >= 1 && count <= limits::group_members) return;
+  throw Failure(fmt::format("{} must be from 1 to {}, not {}", what, limits::group_members, count));
+}
+
+}  // namespace
+}  // namespace rt::client
+
+using namespace rt;
+using namespace rt::client;
+
+rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments, int64_t count,
+                   uint32_t flags, rt_ref** actors) {
+  return guarded([&] {
+    Session& session = Session::current();
+    check_count(count, "the size of a group of `" + constructor->name + "`");
+    ipc::Spawn spawn{.constructor = constructor->key,
+                     .options = checked_options(*options, Callee::actor, constructor->name),
+                     .restarts = options->restarts,
+                     .concurrency = static_cast<uint32_t>(options->concurrency),
+                     .group_size = static_cast<uint32_t>(count),
+                     .keeps_arguments = (flags & RT_SPAWN_KEEPS_ARGUMENTS) != 0,
+                     .get_if_exists = (flags & RT_SPAWN_GET_IF_EXISTS) != 0};
+    const std::string name(spawn.options.name);
+    if (spawn.get_if_exists && name.empty()) throw Failure("get_or_spawn needs a `name` in its options");
+    Encoded encoded(session, arguments, Encoded::Role::arguments);
+
+    Lock lock = session.lock();
+    spawn.id = session.mint(lock, spawn.group_size);
+    spawn.arguments = encoded.take_arguments(lock);
+    define(session, *constructor);
+    std::vector<ipc::RequestId> requests;
+    for (; spawn.rank < spawn.group_size; ++spawn.rank, ++spawn.id.serial) {
+      const std::string member_name = (flags & RT_SPAWN_GROUP) != 0 ? fmt::format("{}/{}", name, spawn.rank) : name;
+      if (!name.empty()) {
+        spawn.options.name = member_name;
+        spawn.request = requests.emplace_back(session.new_request());
+      }
+      session.connection.write(spawn);
+      actors[spawn.rank] = session.refs.add(spawn.id);
+    }
+    session.connection.flush();
+    await_names(session, lock, requests, {actors, spawn.group_size});
+  });
+}
+
+rt_status rt_kill(rt_ref* actor) {
+  return guarded([&] {
+    Session& session = Session::current();
+    const Lock lock = session.lock();
+    session.connection.send(ipc::Kill{actor->id});
+  });
+}
+
+rt_status rt_find(const char* name, const char* class_spelling, rt_ref** actor) {
+  return guarded([&] {
+    Session& session = Session::current();
+    const std::string class_name = name_in(class_spelling);
+    Lock lock = session.lock();
+    *actor = accept_actor(session, session.ask(lock, ipc::Find{.name = name, .class_name = class_name}).id);
+  });
+}
+
+rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy, rt_ref** reservation) {
+  return guarded([&] {
+    Session& session = Session::current();
+    check_count(static_cast<int64_t>(count), "the number of bundles in a reservation");
+    ipc::Reserve reserve{.strategy = static_cast<ipc::Strategy>(strategy)};
+    if (strategy < 0 || strategy > static_cast<int32_t>(ipc::Strategy::strict_spread)) throw Failure("no such strategy");
+    for (const rt_resources* bundle : std::span(bundles, count)) reserve.bundles.push_back(checked_bundle(*bundle));
+
+    Lock lock = session.lock();
+    reserve.id = session.mint(lock);
+    session.connection.send(reserve);
+    *reservation = session.refs.add(reserve.id);
+  });
+}

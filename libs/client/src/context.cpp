@@ -1,0 +1,63 @@
+/// What a job can learn of its surroundings.
+
+#include <cstring>
+
+#include "executor.hpp"
+#include "session.hpp"
+
+namespace rt::client {
+namespace {
+
+/// Borrows the names from `bundle`, and keeps them in `custom`.
+rt_resources to_plain(const Bundle& bundle, std::vector<rt_custom_resource>& custom) {
+  for (const CustomAmount& item : bundle.custom) custom.push_back({item.name.c_str(), to_units(item.amount)});
+  return {sizeof(rt_resources),  to_units(bundle.cpus),   to_units(bundle.overhead_cpus), to_units(bundle.gpus),
+          bundle.memory_bytes, bundle.gpu_memory_bytes, custom.data(),                  custom.size()};
+}
+
+}  // namespace
+}  // namespace rt::client
+
+using namespace rt;
+using namespace rt::client;
+
+rt_status rt_get_context(rt_context* context) {
+  return guarded([&] {
+    thread_local Activity activity;
+    thread_local std::vector<const char*> gpu_ids;
+    Session& session = Session::current();
+    const ipc::Assign& assignment = session.assignment;
+    const Lock lock = session.lock();
+    activity = current_activity();
+    gpu_ids.clear();
+    for (const std::string& id : assignment.gpu_ids) gpu_ids.push_back(id.c_str());
+    const rt_context whole{.size = std::min(context->size, sizeof(rt_context)),
+                           .job = number(assignment.job),
+                           .is_driver = assignment.is_driver ? 1 : 0,
+                           .node = assignment.node_name.c_str(),
+                           .function = activity.function.c_str(),
+                           .attempt = activity.attempt,
+                           .rank = activity.actor.rank,
+                           .group_size = activity.actor.group_size,
+                           .threads = assignment.threads,
+                           .gpu_ids = gpu_ids.data(),
+                           .gpu_count = gpu_ids.size()};
+    std::memcpy(context, &whole, whole.size);
+  });
+}
+
+rt_status rt_nodes(void (*visit)(void*, const char*, const rt_resources*, const rt_resources*), void* context) {
+  return guarded([&] {
+    Session& session = Session::current();
+    Lock lock = session.lock();
+    const ipc::Answer answer = session.ask(lock, ipc::Ask{.what = ipc::Ask::For::nodes});
+    lock.unlock();
+    for (const ipc::NodeResources& node : answer.nodes) {
+      std::vector<rt_custom_resource> total_custom;
+      std::vector<rt_custom_resource> free_custom;
+      const rt_resources total = to_plain(node.total, total_custom);
+      const rt_resources free = to_plain(node.free, free_custom);
+      visit(context, node.name.c_str(), &total, &free);
+    }
+  });
+}

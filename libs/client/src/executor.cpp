@@ -1,0 +1,237 @@
+/// Runs what the raylet sends, and sends back the outcomes.
+
+#include "executor.hpp"
+
+#include <fmt/core.h>
+#include <stdio_ext.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "client/process.hpp"
+#include "encoding.hpp"
+#include "functions.hpp"
+#include "ipc/last_words.hpp"
+
+struct rt_promise {
+  rt::ipc::Ticket ticket = 0;
+  rt::Instant started;
+  std::string_view name;
+  /// Set once the promise is on the heap and outlives its message.
+  std::optional<std::string> kept_name;
+};
+
+namespace rt::client {
+namespace {
+
+struct Hosted {
+  Activity latest;
+  void* actor = nullptr;
+  void (*destroy_actor)(void*) = nullptr;
+};
+
+/// Guarded by the session's lock.
+Hosted& hosted() {
+  static auto* const instance = new Hosted;
+  return *instance;
+}
+
+thread_local const rt_promise* running = nullptr;
+
+/// The raylet labels output with the activity that it finds when it reads, so it must have read all earlier output.
+void await_output_read() {
+  constexpr Duration patience = 1s;
+  for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
+    int unread = 0;
+    struct stat kind {};
+    const auto has_unread = [&] { return ::ioctl(fd, FIONREAD, &unread) == 0 && unread > 0; };
+    if (!has_unread() || ::fstat(fd, &kind) != 0 || !S_ISFIFO(kind.st_mode)) continue;
+    for (const Instant end = Clock::now() + patience; has_unread() && Clock::now() < end;) ::usleep(50);
+  }
+}
+
+void settle(Session& session, rt_promise* promise, const ipc::Value& value, ipc::Ids contained) {
+  if (::__fpending(stdout) > 0) std::fflush(stdout);
+  const Duration run_time = Clock::now() - promise->started;
+  {
+    const Lock lock = session.lock();
+    session.connection.send(ipc::Done{promise->ticket, run_time, value, contained});
+  }
+  if (promise->kept_name) delete promise;
+}
+
+/// The first cause of a nested failure is at the end, so a long message loses its middle.
+void settle_with_fault(Session& session, rt_promise* promise, FaultKind kind, std::string message) {
+  constexpr size_t half = limits::error_text_bytes / 2 - 8;
+  if (message.size() > limits::error_text_bytes) message.replace(half, message.size() - 2 * half, "\n[...]\n");
+  settle(session, promise, {.fault = kind, .data = as_bytes(message)}, {});
+}
+
+/// One thread's loop over Run messages.
+class Executor {
+ public:
+  explicit Executor(Session& session) : session_(session) {}
+
+  /// False when the worker is retired.
+  bool run_next() {
+    if (!claim_next()) return false;
+    rt_promise promise{run_.ticket, Clock::now(), name_};
+    running = &promise;
+    if (function_ != nullptr) {
+      call(promise);
+    } else {
+      settle_with_fault(session_, &promise, FaultKind::type_mismatch,
+                        "the actor's job has no method with this name and signature. A job contains only the methods "
+                        "that it names in a `.call<>()` or in rt::expose<>()");
+    }
+    running = nullptr;
+    pins_.clear();
+    return true;
+  }
+
+ private:
+  bool claim_next() {
+    Lock lock = session_.lock();
+    do {
+      session_.wait(lock, never, [&] { return !session_.runs.empty() || session_.retired; });
+      if (session_.runs.empty()) return false;
+      constexpr size_t reused_buffer_bytes = 4 * limits::kib;
+      if (message_.capacity() <= reused_buffer_bytes) session_.spare_buffers.push_back(std::move(message_));
+      message_ = std::move(session_.runs.front());
+      session_.runs.pop_front();
+      ipc::Decoder decoder(message_);
+      decoder.tag<ipc::Down>();
+      decoder.read_into(run_);
+    } while (!session_.connection.channel().claims.claim(run_.ticket));
+
+    if (function_ == nullptr || function_->key != run_.function) function_ = function_by_key(run_.function);
+    if (function_ == nullptr) function_ = function_by_signature(run_.signature);
+    name_ = run_.name.empty() && function_ != nullptr ? std::string_view(function_->name) : run_.name;
+    announce();
+    if (run_.timed) session_.connection.send(ipc::Started{run_.ticket});
+    self_ = hosted().actor;
+    return true;
+  }
+
+  void announce() {
+    Activity& latest = hosted().latest;
+    if (run_.actor) latest.actor = *run_.actor;
+    if (hosted().actor == nullptr) latest.attempt = run_.attempt;
+    if (latest.function == name_) return;
+    latest.function = name_;
+    await_output_read();
+    session_.connection.channel().activity.clear();
+    session_.connection.channel().activity.append(name_);
+  }
+
+  rt_bytes fetch(const ipc::Dependency& dependency) {
+    if (dependency.value) {
+      const Bytes bytes = session_.bytes_of(*dependency.value);
+      return {bytes.data(), bytes.size()};
+    }
+    Lock lock = session_.lock();
+    rt_ref* ref = pins_.emplace_back(session_.adopt(dependency.id)).get();
+    session_.watch(*ref);
+    session_.connection.flush();
+    session_.wait(lock, never, [&] { return ref->is_ready(); });
+    return {ref->value.data(), ref->value.size()};
+  }
+
+  void call(rt_promise& promise) {
+    values_.clear();
+    for (const ipc::Dependency& dependency : run_.dependencies) values_.push_back(fetch(dependency));
+    const size_t count = values_.size() - (run_.arguments_are_stored ? 1 : 0);
+    const rt_bytes arguments = run_.arguments_are_stored ? values_.back() : rt_bytes{run_.arguments.data(), run_.arguments.size()};
+    const rt_call call{sizeof(rt_call), &promise, self_, arguments, values_.data(), count};
+    function_->thunk(&call);
+    if (!run_.actor) return;
+    // The actor may go on reading its constructor's arguments in place.
+    constructor_message_.swap(message_);
+    constructor_pins_.swap(pins_);
+  }
+
+  Session& session_;
+  std::vector<std::byte> message_;
+  ipc::Run run_;
+  const rt_function* function_ = nullptr;
+  std::string_view name_;
+  void* self_ = nullptr;
+  std::vector<rt_bytes> values_;
+  std::vector<OwnedRef> pins_;
+  std::vector<std::byte> constructor_message_;
+  std::vector<OwnedRef> constructor_pins_;
+};
+
+}  // namespace
+
+Activity current_activity() {
+  Activity activity = hosted().latest;
+  if (running != nullptr) activity.function = running->name;
+  return activity;
+}
+
+void process::serve() {
+  Session& session = Session::current();
+  Executor executor(session);
+  std::vector<std::thread> helpers;
+  const bool has_begun = executor.run_next();
+  if (Lock lock = session.lock(); hosted().actor != nullptr && hosted().latest.actor.concurrency > 1) {
+    session.only_task_thread = {};
+    while (helpers.size() + 1 < hosted().latest.actor.concurrency) {
+      helpers.emplace_back([&session] {
+        for (Executor helper(session); helper.run_next();) {
+        }
+      });
+    }
+  }
+  while (has_begun && executor.run_next()) {
+  }
+  for (std::thread& helper : helpers) helper.join();
+  if (hosted().actor != nullptr) hosted().destroy_actor(hosted().actor);
+}
+
+}  // namespace rt::client
+
+using namespace rt;
+using namespace rt::client;
+
+rt_status rt_fulfil(rt_promise* promise, rt_source value) {
+  return guarded([&] {
+    Session& session = Session::current();
+    Encoded encoded(session, value, Encoded::Role::result);
+    settle(session, promise, encoded.take_value(), encoded.contained());
+  });
+}
+
+void rt_reject(rt_promise* promise, rt_status status, const char* exception_type, const char* message) {
+  // A forked child that throws has nobody to tell.
+  Session* session = Session::try_current();
+  if (session == nullptr) ::_exit(1);
+  const std::string type = exception_type != nullptr ? demangle(exception_type) : "";
+  std::string text = fmt::format("`{}` {} on node {} (pid {})", promise->name, type.empty() ? "failed" : "threw " + type,
+                                 session->assignment.node_name, ::getpid());
+  if (*message != '\0') text.append(": ").append(message);
+  // rt's own errors already say where they come from.
+  if (!type.empty() && !type.starts_with("rt::")) text += ipc::readable_trace(throw_site());
+  settle_with_fault(*session, promise, static_cast<FaultKind>(status), std::move(text));
+}
+
+void rt_become(rt_promise* promise, void* self, void (*destroy)(void*)) {
+  Session& session = Session::current();
+  {
+    const Lock lock = session.lock();
+    hosted().actor = self;
+    hosted().destroy_actor = destroy;
+  }
+  settle(session, promise, {}, {});
+}
+
+rt_promise* rt_defer(rt_promise* promise) {
+  auto* kept = new rt_promise{promise->ticket, promise->started, {}, std::string(promise->name)};
+  kept->name = *kept->kept_name;
+  Session& session = Session::current();
+  const Lock lock = session.lock();
+  session.connection.send(ipc::Deferred{promise->ticket});
+  return kept;
+}

@@ -1,0 +1,326 @@
+/// What a worker and its raylet say to each other. Spans and string views borrow from the sender's data or
+/// from the decoded bytes.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/bundle.hpp"
+#include "base/bytes.hpp"
+#include "base/failure.hpp"
+#include "base/ids.hpp"
+#include "base/limits.hpp"
+#include "base/time.hpp"
+
+namespace rt::ipc {
+
+using Ids = std::span<const ObjectId>;
+
+/// A hash of a library's content plus the offset of a function's thunk in it.
+using FunctionKey = uint64_t;
+
+/// Numbers the tasks sent to one worker; see Claims.
+using Ticket = uint64_t;
+
+/// Pairs an Answer with its question. The worker chooses it.
+using RequestId = uint64_t;
+
+/// As a number of retries or restarts.
+inline constexpr int32_t unlimited = -1;
+
+struct Block {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+/// An encoded value, inline or in the arena; or a fault, whose message is in `data`.
+struct Value {
+  FaultKind fault = FaultKind::none;
+  Bytes data;
+  std::optional<Block> block;
+  auto fields() { return std::tie(fault, data, block); }
+};
+
+struct Arguments {
+  /// Those that were passed by value.
+  Bytes data;
+  /// Refs that stand for their values.
+  Ids dependencies;
+  /// Refs and handles inside `data`.
+  Ids contained;
+  /// The size of the values if they were too large for `data`. They are then the last dependency.
+  uint64_t stored_bytes = 0;
+  auto fields() { return std::tie(data, dependencies, contained, stored_bytes); }
+
+  /// What the call counts against its submitter's budget. Both ends keep that account.
+  uint64_t charge() const {
+    return limits::task_overhead_bytes + data.size() + stored_bytes + dependencies.size_bytes() +
+           contained.size_bytes();
+  }
+};
+
+struct CallOptions {
+  std::string_view name;
+  Bundle bundle;
+  std::optional<int32_t> retries;
+  int32_t priority = 0;
+  /// Zero for none.
+  Duration timeout{};
+  /// If set, `bundle` comes out of one bundle of this reservation.
+  ObjectId reservation;
+  uint32_t reserved_bundle = 0;
+  auto fields() { return std::tie(name, bundle, retries, priority, timeout, reservation, reserved_bundle); }
+};
+
+enum class Strategy : uint8_t { pack, spread, strict_pack, strict_spread };
+
+// From a worker to its raylet. A message that brings a new id also makes the sender its holder.
+
+enum class Up : uint8_t {
+  define, submit, spawn, reserve, put, allocate, abandon, hold, release, watch, blocked, resumed,
+  started, deferred, done, cancel, kill, find, ask,
+};
+
+/// Comes before a process first uses a function.
+struct Define {
+  static constexpr Up tag = Up::define;
+  FunctionKey function = 0;
+  /// A hash of the qualified name and type, by which another job's actor finds a method.
+  uint64_t signature = 0;
+  std::string_view name;
+  auto fields() { return std::tie(function, signature, name); }
+};
+
+/// A task, or a method call if `actor` is set.
+struct Submit {
+  static constexpr Up tag = Up::submit;
+  ObjectId id;
+  FunctionKey function = 0;
+  ObjectId actor;
+  std::optional<CallOptions> options;
+  Arguments arguments;
+  auto fields() { return std::tie(id, function, actor, options, arguments); }
+};
+
+/// The members of a group come in order of rank, with consecutive serials. A named actor gets an Answer.
+struct Spawn {
+  static constexpr Up tag = Up::spawn;
+  ObjectId id;
+  FunctionKey constructor = 0;
+  CallOptions options;
+  Arguments arguments;
+  int32_t restarts = 0;
+  uint32_t concurrency = 1;
+  uint32_t rank = 0;
+  uint32_t group_size = 1;
+  /// The constructor reads arguments in place, so they stay pinned while the actor lives.
+  bool keeps_arguments = false;
+  /// If the name is taken, answer with the actor that has it.
+  bool get_if_exists = false;
+  RequestId request = 0;
+  auto fields() {
+    return std::tie(id, constructor, options, arguments, restarts, concurrency, rank, group_size,
+                    keeps_arguments, get_if_exists, request);
+  }
+};
+
+struct Reserve {
+  static constexpr Up tag = Up::reserve;
+  ObjectId id;
+  Strategy strategy = Strategy::pack;
+  std::vector<Bundle> bundles;
+  auto fields() { return std::tie(id, strategy, bundles); }
+};
+
+struct Put {
+  static constexpr Up tag = Up::put;
+  ObjectId id;
+  Value value;
+  Ids contained;
+  auto fields() { return std::tie(id, value, contained); }
+};
+
+/// Asks for a block of the arena, whose offset is the Answer's number. A Put or a Done seals it.
+struct Allocate {
+  static constexpr Up tag = Up::allocate;
+  RequestId request = 0;
+  uint64_t size = 0;
+  auto fields() { return std::tie(request, size); }
+};
+
+struct Abandon {
+  static constexpr Up tag = Up::abandon;
+  uint64_t offset = 0;
+  auto fields() { return std::tie(offset); }
+};
+
+template <Up Tag>
+struct AboutObject {
+  static constexpr Up tag = Tag;
+  ObjectId id;
+  auto fields() { return std::tie(id); }
+};
+using Hold = AboutObject<Up::hold>;
+using Release = AboutObject<Up::release>;
+/// Asks for one Ready.
+using Watch = AboutObject<Up::watch>;
+using Cancel = AboutObject<Up::cancel>;
+using Kill = AboutObject<Up::kill>;
+
+/// The worker waits. It repeats this whenever news leaves it still waiting.
+struct Blocked {
+  static constexpr Up tag = Up::blocked;
+  /// How many Ready and Credit messages it has read. If more were sent, it may be about to resume.
+  uint64_t heard = 0;
+  /// The wait has a timeout, or another thread could end it.
+  bool may_end_alone = false;
+  /// It waits for Credit, that is, on all that it has submitted.
+  bool on_budget = false;
+  auto fields() { return std::tie(heard, may_end_alone, on_budget); }
+};
+
+struct Resumed {
+  static constexpr Up tag = Up::resumed;
+};
+
+template <Up Tag>
+struct AboutTicket {
+  static constexpr Up tag = Tag;
+  Ticket ticket = 0;
+  auto fields() { return std::tie(ticket); }
+};
+/// Sent only for a task with a timeout.
+using Started = AboutTicket<Up::started>;
+/// The function has returned and will reply later.
+using Deferred = AboutTicket<Up::deferred>;
+
+struct Done {
+  static constexpr Up tag = Up::done;
+  Ticket ticket = 0;
+  Duration run_time{};
+  Value value;
+  Ids contained;
+  auto fields() { return std::tie(ticket, run_time, value, contained); }
+};
+
+struct Find {
+  static constexpr Up tag = Up::find;
+  RequestId request = 0;
+  std::string_view name;
+  std::string_view class_name;
+  auto fields() { return std::tie(request, name, class_name); }
+};
+
+struct Ask {
+  static constexpr Up tag = Up::ask;
+  /// The Answer to `nothing` shows that all earlier messages have been handled.
+  enum class For : uint8_t { nothing, nodes, serials };
+  RequestId request = 0;
+  For what = For::nothing;
+  auto fields() { return std::tie(request, what); }
+};
+
+// From a raylet to a worker.
+
+enum class Down : uint8_t { assign, run, ready, answer, credit, retire };
+
+/// The first message: it turns a blank process into a worker or the driver of one job.
+struct Assign {
+  static constexpr Down tag = Down::assign;
+  JobId job{};
+  Owner owner;
+  std::string node_name;
+  uint64_t first_serial = 0;
+  uint64_t submit_budget_bytes = 0;
+  std::string library;
+  std::string directory;
+  std::vector<std::string> environment;
+  bool is_driver = false;
+  /// The first is the library as the user named it.
+  std::vector<std::string> argv;
+  uint32_t threads = 1;
+  std::vector<std::string> gpu_ids;
+  /// The CPUs to run on.
+  std::vector<int32_t> cores;
+  auto fields() {
+    return std::tie(job, owner, node_name, first_serial, submit_budget_bytes, library, directory, environment,
+                    is_driver, argv, threads, gpu_ids, cores);
+  }
+};
+
+struct Dependency {
+  ObjectId id;
+  /// Left out when the message is already large. The worker then watches the object.
+  std::optional<Value> value;
+  auto fields() { return std::tie(id, value); }
+};
+
+struct ActorSetup {
+  uint32_t concurrency = 1;
+  uint32_t rank = 0;
+  uint32_t group_size = 1;
+};
+
+struct Run {
+  static constexpr Down tag = Down::run;
+  Ticket ticket = 0;
+  ObjectId id;
+  FunctionKey function = 0;
+  uint64_t signature = 0;
+  uint32_t attempt = 0;
+  bool timed = false;
+  /// Empty if it is the function's.
+  std::string_view name;
+  /// Set for a constructor.
+  std::optional<ActorSetup> actor;
+  Bytes arguments;
+  bool arguments_are_stored = false;
+  std::vector<Dependency> dependencies;
+  auto fields() {
+    return std::tie(ticket, id, function, signature, attempt, timed, name, actor, arguments, arguments_are_stored,
+                    dependencies);
+  }
+};
+
+struct Ready {
+  static constexpr Down tag = Down::ready;
+  ObjectId id;
+  Value value;
+  auto fields() { return std::tie(id, value); }
+};
+
+struct NodeResources {
+  std::string name;
+  Bundle total;
+  Bundle free;
+  auto fields() { return std::tie(name, total, free); }
+};
+
+struct Answer {
+  static constexpr Down tag = Down::answer;
+  RequestId request = 0;
+  FaultKind fault = FaultKind::none;
+  std::string message;
+  uint64_t number = 0;
+  /// An actor, which the worker now holds.
+  ObjectId id;
+  std::vector<NodeResources> nodes;
+  auto fields() { return std::tie(request, fault, message, number, id, nodes); }
+};
+
+/// Returns part of the submit budget.
+struct Credit {
+  static constexpr Down tag = Down::credit;
+  uint64_t bytes = 0;
+  auto fields() { return std::tie(bytes); }
+};
+
+/// Tells an idle worker to destroy its actor, if it has one, and exit.
+struct Retire {
+  static constexpr Down tag = Down::retire;
+};
+
+}  // namespace rt::ipc

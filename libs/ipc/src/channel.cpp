@@ -1,0 +1,40 @@
+#include "ipc/channel.hpp"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <ctime>
+
+namespace rt::ipc {
+namespace {
+
+/// About what a sleep and a wake-up cost, so waiting this long first at most doubles the cost of a wait.
+constexpr Duration spin_time = 60us;
+
+}  // namespace
+
+void Channel::sleep_until_message(const RingReader& reader, Instant deadline) {
+  // Yielding, where a plain spin would not, lets the raylet run when it shares this core.
+  const Instant spin_end = std::min(deadline, Clock::now() + spin_time);
+  do {
+    if (reader.has_more()) return;
+    ::sched_yield();
+  } while (Clock::now() < spin_end);
+
+  worker_sleeps.store(1);
+  if (!reader.has_more()) {
+    const Duration at = deadline.time_since_epoch();
+    const timespec until{.tv_sec = at / 1s, .tv_nsec = (at % 1s).count()};
+    ::syscall(SYS_futex, &worker_sleeps, FUTEX_WAIT_BITSET, 1, deadline == never ? nullptr : &until, nullptr,
+              FUTEX_BITSET_MATCH_ANY);
+  }
+  worker_sleeps.store(0);
+}
+
+void Channel::wake_worker() {
+  if (worker_sleeps.load() != 0 && worker_sleeps.exchange(0) != 0) ::syscall(SYS_futex, &worker_sleeps, FUTEX_WAKE, 1);
+}
+
+}  // namespace rt::ipc

@@ -1,0 +1,5 @@
+add_subdirectory(control)
+add_subdirectory(dashboard)
+add_subdirectory(raylet)
+add_subdirectory(supervisor)
+add_subdirectory(worker)
