@@ -1,0 +1,12 @@
+#pragma once
+
+#include "context.hpp"
+
+#include <string>
+
+namespace rt::table::internal {
+
+/// A file's bytes as UTF-8 with no byte-order mark. Throws `Error` if they are not text.
+std::string to_utf8(std::string bytes, Context& context);
+
+}  // namespace rt::table::internal

@@ -1,0 +1,48 @@
+#include <rt/table/csv.hpp>
+#include <table/read_file.hpp>
+#include <table/words.hpp>
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace rt::table::internal {
+namespace {
+
+[[noreturn]] void fail(const std::string& path) {
+  throw Error(cat({"cannot read ", path, ": ", std::generic_category().message(errno)}));
+}
+
+}  // namespace
+
+void check_input_size(std::string_view source, std::size_t bytes) {
+  if (bytes <= max_file_bytes) return;
+  throw Error(cat({source, " is larger than the limit of ", std::to_string(max_file_bytes >> 30),
+                   " GiB; use a sample of its rows"}));
+}
+
+std::string read_file(const std::string& path) {
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+  struct stat status {};
+  if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
+  check_input_size(path, status.st_size);
+
+  // One byte more than the file shows its end in the first read. A pipe has no size, so the buffer grows.
+  constexpr std::size_t min_buffer_bytes = 1 << 16;
+  std::string bytes(std::max<std::size_t>(status.st_size + 1, min_buffer_bytes), '\0');
+  std::size_t filled = 0;
+  while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) == bytes.size()) {
+    check_input_size(path, filled);
+    bytes.resize(std::min(2 * filled, max_file_bytes + 1));
+  }
+  if (std::ferror(file.get()) != 0) fail(path);
+  bytes.resize(filled);
+  return bytes;
+}
+
+}  // namespace rt::table::internal

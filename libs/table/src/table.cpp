@@ -1,0 +1,147 @@
+#include "names.hpp"
+#include "pack.hpp"
+
+#include <rt/table/table.hpp>
+#include <table/blob.hpp>
+
+#include <cmath>
+
+namespace rt::table {
+namespace {
+
+using internal::Extent;
+
+/// "rttable1" in a little-endian word. The digit changes with the layout.
+constexpr std::uint64_t table_magic = 0x31656C6261747472;
+
+struct TableHeader {
+  std::uint64_t magic = table_magic;
+  std::uint64_t rows = 0;
+  std::uint64_t has_header = 0;
+  Extent source{};
+  /// Comes last in the blob, so that checking it also finds a blob that was cut short.
+  Extent columns{};
+};
+
+struct ColumnHeader {
+  std::uint64_t is_text = 0;
+  Extent name{};
+  Extent cells{};
+  Extent level_offsets{};
+  Extent level_text{};
+};
+
+void require(bool sound) {
+  if (!sound) throw Error("these bytes are not a whole, aligned table; pass the `blob` of a `Table`");
+}
+
+template <class T>
+std::span<const T> part(std::span<const std::byte> blob, Extent extent) {
+  const auto items = internal::slice<T>(blob, extent);
+  require(items.has_value());
+  return *items;
+}
+
+std::string_view text_at(std::span<const std::byte> blob, Extent extent) {
+  return {part<char>(blob, extent).data(), extent.count};
+}
+
+const TableHeader& header_of(std::span<const std::byte> blob) { return part<TableHeader>(blob, {0, 1})[0]; }
+
+std::span<const ColumnHeader> columns_of(std::span<const std::byte> blob) {
+  return part<ColumnHeader>(blob, header_of(blob).columns);
+}
+
+std::vector<std::string_view> names_of(std::span<const std::byte> blob) {
+  std::vector<std::string_view> names;
+  for (const ColumnHeader& column : columns_of(blob)) names.push_back(text_at(blob, column.name));
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std::size_t rows,
+                                            bool has_header, std::string_view source) {
+  std::size_t bytes = sizeof(TableHeader) + source.size() + blob_alignment;
+  for (const ColumnData& column : columns) {
+    bytes += sizeof(ColumnHeader) + column.name.size() + std::span(column.numbers).size_bytes() +
+             std::span(column.codes).size_bytes() + std::span(column.levels.offsets()).size_bytes() +
+             column.levels.text().size() + 4 * blob_alignment;
+  }
+  std::vector<std::byte> blob;
+  blob.reserve(bytes);
+  blob.resize(sizeof(TableHeader));
+  TableHeader header{.rows = rows, .has_header = has_header ? 1U : 0U, .source = append(blob, source)};
+  std::vector<ColumnHeader> entries;
+  for (ColumnData& stored : columns) {
+    const ColumnData column = std::move(stored);
+    ColumnHeader& entry = entries.emplace_back();
+    entry.name = append(blob, column.name);
+    if (column.type == ColumnType::number) {
+      entry.cells = append(blob, column.numbers);
+      continue;
+    }
+    entry.is_text = 1;
+    entry.cells = append(blob, column.codes);
+    entry.level_offsets = append(blob, column.levels.offsets());
+    entry.level_text = append(blob, column.levels.text());
+  }
+  header.columns = append(blob, entries);
+  std::memcpy(blob.data(), &header, sizeof header);
+  return blob;
+}
+
+std::string_view Column::level(std::size_t code) const {
+  if (code >= level_count()) {
+    throw Error(
+        internal::cat({"column ", internal::in_quotes(name_), " has no level ", std::to_string(code)}));
+  }
+  return level_text_.substr(level_offsets_[code], level_offsets_[code + 1] - level_offsets_[code]);
+}
+
+bool Column::is_missing(std::size_t row) const {
+  return type_ == ColumnType::number ? std::isnan(numbers_[row]) : codes_[row] == missing_code;
+}
+
+std::string Column::text(std::size_t row) const {
+  if (is_missing(row)) return {};
+  return type_ == ColumnType::number ? internal::number_text(numbers_[row]) : std::string(level(codes_[row]));
+}
+
+TableView::TableView(std::span<const std::byte> blob) : blob_(blob) {
+  require(header_of(blob).magic == table_magic && !columns_of(blob).empty());
+}
+
+std::size_t TableView::rows() const { return header_of(blob_).rows; }
+std::size_t TableView::columns() const { return header_of(blob_).columns.count; }
+std::string_view TableView::source() const { return text_at(blob_, header_of(blob_).source); }
+bool TableView::has_header() const { return header_of(blob_).has_header != 0; }
+
+Column TableView::column(std::size_t index) const {
+  if (index >= columns()) {
+    throw Error(internal::cat({source(), " has no column at index ", std::to_string(index)}));
+  }
+  const ColumnHeader& entry = columns_of(blob_)[index];
+  require(entry.cells.count == rows());
+  Column column;
+  column.name_ = text_at(blob_, entry.name);
+  if (entry.is_text == 0) {
+    column.numbers_ = part<double>(blob_, entry.cells);
+    return column;
+  }
+  column.type_ = ColumnType::text;
+  column.codes_ = part<std::int32_t>(blob_, entry.cells);
+  column.level_offsets_ = part<std::uint64_t>(blob_, entry.level_offsets);
+  column.level_text_ = text_at(blob_, entry.level_text);
+  return column;
+}
+
+std::optional<std::size_t> TableView::find(std::string_view name) const {
+  return internal::find_name(names_of(blob_), name);
+}
+
+std::size_t TableView::index_of(std::string_view name) const {
+  return internal::require_name(names_of(blob_), name, has_header(), source());
+}
+
+}  // namespace rt::table
