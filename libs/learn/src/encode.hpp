@@ -1,0 +1,31 @@
+// Turns a column into numbers. The reader types each file by its own cells, so a column that was text in
+// training may be numbers in a small test file, or the reverse; either kind is taken for either use.
+#pragma once
+
+#include <rt/table/table.hpp>
+
+namespace rt::learn::internal {
+
+/// A column's cells as numbers, with NaN for those that are missing or have no match.
+struct Encoded {
+  std::vector<double> cells;
+  /// How many cells are not missing, and how many of those have no match.
+  std::size_t present = 0;
+  std::size_t unmatched = 0;
+  std::string unmatched_example{};
+  /// A spelling that matched only loosely, and the category it was taken for.
+  std::string loose_spelling{};
+  std::string loose_category{};
+};
+
+/// The cells' values.
+Encoded as_numbers(const table::Column& column);
+
+/// The cells' indices in `categories`. A cell matches exactly, or else the one category that differs from
+/// it only in case, typography or a final full stop, or else the one that is the same number.
+Encoded as_categories(const table::Column& column, std::span<const std::string> categories);
+
+/// The distinct values that a text column has in `rows`, in byte order.
+std::vector<std::string> levels_in(const table::Column& column, std::span<const std::uint32_t> rows);
+
+}  // namespace rt::learn::internal

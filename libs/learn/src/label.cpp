@@ -1,0 +1,92 @@
+#include "label.hpp"
+
+#include "messages.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace rt::learn::internal {
+namespace {
+
+using table::Column;
+using table::ColumnType;
+
+constexpr std::size_t max_classes = 1000;
+
+/// The distinct values of a label column.
+struct LabelValues {
+  std::size_t count = 0;
+  /// In ascending order. Of a number column, only as many as could be classes.
+  std::vector<std::string> texts{};
+  bool look_like_classes = true;
+};
+
+LabelValues values_of(const Column& column) {
+  if (column.type() == ColumnType::text) {
+    std::vector<std::uint32_t> rows(column.codes().size());
+    std::iota(rows.begin(), rows.end(), 0);
+    return {column.level_count(), levels_in(column, rows)};
+  }
+  std::vector<double> numbers(column.numbers().begin(), column.numbers().end());
+  std::erase_if(numbers, [](double number) { return std::isnan(number); });
+  const std::size_t rows = numbers.size();
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+
+  // AutoGluon's rule: whole numbers are classes when there are few of them for the number of rows.
+  const std::size_t rows_per_class = rows <= 1000 ? 10 : 20;
+  const bool whole = std::all_of(numbers.begin(), numbers.end(), [](double n) { return n == std::trunc(n); });
+  LabelValues values{.count = numbers.size()};
+  values.look_like_classes = whole && values.count <= max_classes && values.count * rows_per_class <= rows;
+  for (std::size_t i = 0; i < std::min(values.count, max_classes); ++i)
+    values.texts.push_back(number_text(numbers[i]));
+  return values;
+}
+
+}  // namespace
+
+std::string about_column(std::string_view source, std::string_view column) {
+  return cat({source, ", column ", in_quotes(column), ": "});
+}
+
+Schema infer_label(const Column& column, std::optional<Problem> wanted, std::string_view source) {
+  const std::string about = about_column(source, column.name());
+  LabelValues values = values_of(column);
+  if (values.count == 0) throw Error(cat({about, "the label has no values; choose another with --label"}));
+  if (values.count == 1) {
+    throw Error(cat({about, "the label is always ", in_quotes(values.texts[0]),
+                     ", so there is nothing to learn; add other rows, or choose another with --label"}));
+  }
+  const Problem inferred = values.count == 2          ? Problem::binary
+                           : values.look_like_classes ? Problem::multiclass
+                                                      : Problem::regression;
+  Schema schema{.label = std::string(column.name()), .problem = wanted.value_or(inferred)};
+  if (schema.problem == Problem::regression) return schema;
+  if (schema.problem == Problem::binary && values.count > 2) {
+    throw Error(cat({about, "a binary label has 2 values, but this one has ", std::to_string(values.count),
+                     " (", listed(values.texts), "); correct them, or pass --problem multiclass"}));
+  }
+  if (values.count > max_classes) {
+    throw Error(cat({about, "the label has ", counted(values.count, "value"), ", more than the limit of ",
+                     std::to_string(max_classes), " classes; check --label, or pass --problem regression"}));
+  }
+  schema.classes = std::move(values.texts);
+  return schema;
+}
+
+Encoded encode_label(const Schema& schema, const Column& column, std::string_view source) {
+  if (schema.problem != Problem::regression) return as_categories(column, schema.classes);
+  Encoded labels = as_numbers(column);
+  for (std::size_t row = 0; row < labels.cells.size(); ++row) {
+    if (std::abs(labels.cells[row]) > std::numeric_limits<float>::max()) {
+      throw Error(
+          cat({about_column(source, column.name()), "the label of row ", std::to_string(row + 1), " is ",
+               in_quotes(column.text(row)), ", which is too large to learn; correct it or leave it empty"}));
+    }
+  }
+  return labels;
+}
+
+}  // namespace rt::learn::internal
