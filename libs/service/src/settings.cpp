@@ -1,0 +1,96 @@
+// Settings as arguments. Both ends are of one release, so amounts travel in their exact, internal units.
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "base/failure.hpp"
+#include "service/launch.hpp"
+
+namespace rt::service {
+namespace {
+
+template <class T>
+T to_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) throw Failure(fmt::format("`{}` is not a number", text));
+  return value;
+}
+
+std::pair<std::string, std::string> split_at_equals(const std::string& text) {
+  const size_t equals = text.find('=');
+  return {text.substr(0, equals), equals == std::string::npos ? "" : text.substr(equals + 1)};
+}
+
+bool apply(NodeSettings& node, const std::string& name, const std::string& value) {
+  machine::NodeFlags& flags = node.flags;
+  if (name == "--cpu-amount") {
+    flags.cpus = to_number<Amount>(value);
+  } else if (name == "--system-cpu-amount") {
+    flags.system_cpus = to_number<Amount>(value);
+  } else if (name == "--gpu-count") {
+    flags.gpus = to_number<uint32_t>(value);
+  } else if (name == "--store-bytes") {
+    flags.store_bytes = to_number<uint64_t>(value);
+  } else if (name == "--custom-amount") {
+    const auto [resource, amount] = split_at_equals(value);
+    flags.custom.push_back({resource, to_number<Amount>(amount)});
+  } else if (name == "--label") {
+    flags.labels.push_back(split_at_equals(value));
+  } else if (name == "--unschedulable-grace-ns") {
+    node.unschedulable_grace = Duration(to_number<int64_t>(value));
+  } else if (name == "--submit-budget-bytes") {
+    node.submit_budget_bytes = to_number<uint64_t>(value);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<std::string> to_arguments(const Settings& settings) {
+  std::vector<std::string> arguments;
+  const auto add = [&](const char* name, const auto& value) {
+    arguments.push_back(fmt::format("--{}={}", name, value));
+  };
+  const machine::NodeFlags& flags = settings.node.flags;
+  add("home", settings.home);
+  add("address", settings.address);
+  if (!settings.dashboard_address.empty()) add("dashboard-address", settings.dashboard_address);
+  if (settings.is_private) arguments.emplace_back("--private");
+  if (flags.cpus) add("cpu-amount", *flags.cpus);
+  if (flags.system_cpus) add("system-cpu-amount", *flags.system_cpus);
+  if (flags.gpus) add("gpu-count", *flags.gpus);
+  if (flags.store_bytes) add("store-bytes", *flags.store_bytes);
+  for (const CustomAmount& item : flags.custom)
+    add("custom-amount", item.name + "=" + std::to_string(item.amount));
+  for (const auto& [key, value] : flags.labels) add("label", fmt::format("{}={}", key, value));
+  add("unschedulable-grace-ns", settings.node.unschedulable_grace.count());
+  add("submit-budget-bytes", settings.node.submit_budget_bytes);
+  return arguments;
+}
+
+Settings from_arguments(const std::vector<std::string>& arguments) {
+  constexpr std::string_view advice = "\n  this program is a part of rt; `rt start --head` starts it";
+  Settings settings;
+  for (const std::string& argument : arguments) {
+    const auto [name, value] = split_at_equals(argument);
+    if (name == "--home") {
+      settings.home = value;
+    } else if (name == "--address") {
+      settings.address = value;
+    } else if (name == "--dashboard-address") {
+      settings.dashboard_address = value;
+    } else if (name == "--private") {
+      settings.is_private = true;
+    } else if (!apply(settings.node, name, value)) {
+      throw Failure(fmt::format("unknown setting `{}`{}", argument, advice));
+    }
+  }
+  if (settings.home.empty() || settings.address.empty())
+    throw Failure(fmt::format("no settings given{}", advice));
+  return settings;
+}
+
+}  // namespace rt::service

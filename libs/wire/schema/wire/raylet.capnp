@@ -1,0 +1,63 @@
+# What a node offers to the command line and the dashboard.
+@0xe84b60d2971c3f15;
+$import "/capnp/c++.capnp".namespace("rt::proto");
+
+using Common = import "common.capnp";
+
+struct JobSpec {
+  name @0 :Text;
+  library @1 :Data;
+  libraryPath @2 :Text;
+  # Where the submitter read `library`, as an absolute path: for messages, and for libraries beside it.
+  argv @3 :List(Text);
+  # All that `main` gets, `argv[0]` included.
+  directory @4 :Text;
+  environment @5 :List(Text);
+  # NAME=VALUE. It is never stored.
+}
+
+interface Attachment {
+  # A submitter's hold on its job. Dropping it stops the job.
+
+  read @0 () -> (records :List(Common.LogRecord), outcome :Common.JobOutcome);
+  # Waits for output. `outcome` is set once the job has ended, the control store knows it, and these are the
+  # last records. One call is in progress at a time.
+
+  stop @1 ();
+  # Answers at once; `read` reports the end.
+}
+
+enum ListKind {
+  tasks @0;
+  actors @1;
+  groups @2;
+  objects @3;
+}
+
+struct NodeStatus {
+  total @0 :Common.Bundle;
+  free @1 :Common.Bundle;
+  storeUsedBytes @2 :UInt64;
+  storeCapacityBytes @3 :UInt64;
+  workers @4 :UInt32;
+  pendingDemand @5 :List(Text);
+  # A line for each kind of request that waits, such as "12 tasks of 1 CPU".
+}
+
+interface Raylet {
+  submit @0 (spec :JobSpec) -> (job :UInt32, attachment :Attachment);
+  # Fails, with the cause, if the library is refused.
+
+  stopJob @1 (job :UInt32);
+  # Answers once the job has ended and the control store knows it; at once if it is not running here.
+
+  readLog @2 (job :UInt32, offset :UInt64, wait :Bool)
+      -> (records :List(Common.LogRecord), nextOffset :UInt64, ended :Bool);
+  # Reads the log file of any job, past ones too, from 0 or an earlier `nextOffset`. `ended` says that the job
+  # is not running and that no record follows these. With `wait`, it answers only with records or `ended`.
+
+  list @3 (kind :ListKind, job :UInt32, limit :UInt32) -> (json :Text);
+  # An array of flat objects, whose keys are a table's columns. Job 0 stands for all jobs.
+
+  status @4 () -> (status :NodeStatus);
+}
