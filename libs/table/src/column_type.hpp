@@ -31,7 +31,8 @@ struct ColumnData {
 
 /// Whether `cell` is digits with a zero in front, as postal codes are and quantities are not.
 inline bool is_padded_code(std::string_view cell) {
-  return cell.size() > 1 && cell[0] == '0' && cell.find_first_not_of("0123456789") == std::string_view::npos;
+  return cell.size() > 1 && cell[0] == '0' &&
+         std::all_of(cell.begin(), cell.end(), [](char c) { return c >= '0' && c <= '9'; });
 }
 
 /// A number column if the words are numbers, give or take a stray one, and otherwise a text column.

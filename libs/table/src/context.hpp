@@ -24,7 +24,8 @@ struct Context {
   }
 
   bool is_declared_missing(std::string_view cell) const {
-    return std::find(options.missing.begin(), options.missing.end(), cell) != options.missing.end();
+    return !options.missing.empty() &&
+           std::find(options.missing.begin(), options.missing.end(), cell) != options.missing.end();
   }
 
   void note_missing_word(std::string_view word) {

@@ -26,6 +26,9 @@ Fit fit_of(std::string_view text, char delimiter) {
       if (record.extent() > 0 && record.fields.size() > 1) split.push_back(std::move(record));
       record = {};
     }
+  } catch (const TooWide&) {
+    // Choosing this delimiter leads to the error; passing it over would make the file one column.
+    if (split.empty()) return {records + 1, 1};
   } catch (const Error&) {
     // Quotes can look unclosed under the wrong delimiter. Under the right one, the reading reports them.
     if (split.empty()) return {};
@@ -113,9 +116,11 @@ char choose_decimal(std::span<const Record> rows, char delimiter, Context& conte
   const bool has_comma = votes.ambiguous.find(',') != std::string::npos;
   const char mark = has_comma && delimiter == ';' ? ',' : '.';
   if (has_comma || (delimiter == ';' && !votes.ambiguous.empty())) {
-    context.notify(cat({in_quotes(votes.ambiguous), " is read as ",
-                        number_text(parse_written_number(votes.ambiguous, mark)->value), "; pass --decimal ",
-                        mark == '.' ? "," : ".", " if that is wrong"}));
+    const bool marks_decimals = votes.ambiguous.find(mark) != std::string::npos;
+    context.notify(
+        cat({"the mark in ", in_quotes(votes.ambiguous), " is taken to set off ",
+             marks_decimals ? "decimals" : "thousands", "; pass --decimal ", mark == '.' ? "," : ".",
+             " if it sets off ", marks_decimals ? "thousands" : "decimals"}));
   }
   return mark;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,9 +35,32 @@ class Dictionary {
  private:
   static constexpr std::int32_t vacant = -1;
 
+  /// Most cells are a word or two, for which the standard hash spends longer on the call than on the bytes.
+  static std::uint64_t hash(std::string_view text) {
+    std::uint64_t state = text.size();
+    const auto mix = [&](std::uint64_t word) {
+      state = (state ^ word) * 0x9E3779B97F4A7C15;
+      state ^= state >> 32;
+    };
+    const auto load = [&]<class Word>(Word word, std::size_t at) {
+      std::memcpy(&word, text.data() + at, sizeof word);
+      return std::uint64_t{word};
+    };
+    if (text.size() >= 8) {
+      for (std::size_t at = 0; at + 8 < text.size(); at += 8) mix(load(std::uint64_t{}, at));
+      mix(load(std::uint64_t{}, text.size() - 8));
+    } else if (text.size() >= 4) {
+      mix(load(std::uint32_t{}, 0) << 32 | load(std::uint32_t{}, text.size() - 4));
+    } else {
+      for (char c : text) mix(static_cast<unsigned char>(c));
+    }
+    mix(0);
+    return state;
+  }
+
   std::int32_t& slot_of(std::string_view text) {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t at = std::hash<std::string_view>()(text) & mask;
+    std::size_t at = hash(text) & mask;
     while (slots_[at] != vacant && (*this)[slots_[at]] != text) at = (at + 1) & mask;
     return slots_[at];
   }

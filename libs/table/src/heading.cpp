@@ -102,7 +102,7 @@ bool is_header(const Record& record, Records below, Context& context) {
   return header;
 }
 
-/// A title, a remark or a row of group names: words, in far fewer cells than the table has.
+/// A title, a remark or a row of group names: words, in fewer cells than the table has.
 bool is_title(const Record& record, Records below, const Context& context) {
   const std::size_t width = usual_width(below);
   if (width == 1) return false;
@@ -112,16 +112,18 @@ bool is_title(const Record& record, Records below, const Context& context) {
   const auto first =
       std::find_if(record.fields.begin(), record.fields.end(), [](auto f) { return !f.empty(); });
   if (is_number(*first)) return false;
-  if (2 * record.filled() > width && record.fields.size() >= width) return false;
+  if (record.filled() >= width) return false;
   const Contrast seen = contrast(record, below, context);
-  if (record.filled() == 1 && width > 2 && record.fields.size() < width) return seen.recurring_words == 0;
+  if (record.filled() == 1 && width > 2) return seen.recurring_words == 0;
 
   // Anything fuller could be a sparse row or a header with gaps, unless a better header follows.
   constexpr std::size_t max_lines_to_header = 20;
   for (std::size_t i = 0; i + 1 < below.size() && i < max_lines_to_header; ++i) {
     if (below[i].filled() <= record.filled() || 2 * below[i].filled() <= width) continue;
     const Contrast next = contrast(below[i], below.subspan(i + 1), context);
-    return next.recurring_words == 0 && (next.words_over_numbers > 0 || record.filled() == 1);
+    const bool sparse = 2 * record.filled() <= width;
+    if (next.recurring_words > 0 || (!sparse && next.numbers_over_numbers > 0)) return false;
+    return next.words_over_numbers > 0 || (record.filled() == 1 && !record.fields[0].empty());
   }
   return false;
 }
@@ -129,9 +131,10 @@ bool is_title(const Record& record, Records below, const Context& context) {
 /// Units, the dashes of a Markdown table, or the lower half of a header: no number where numbers belong.
 bool is_subheader(const Record& record, Records below, const Context& context) {
   const auto is_rule = [](std::string_view cell) {
-    return cell.empty() || (cell.size() > 2 && cell.find_first_not_of("-:=") == std::string_view::npos);
+    return cell.find_first_not_of("-:=") == std::string_view::npos;
   };
-  if (std::all_of(record.fields.begin(), record.fields.end(), is_rule)) return true;
+  if (record.fields.size() > 1 && std::all_of(record.fields.begin(), record.fields.end(), is_rule))
+    return true;
   const Contrast seen = contrast(record, below, context);
   const bool beyond_doubt = seen.words_over_numbers > 1 || seen.new_words == 0;
   return seen.words_over_numbers > 0 && beyond_doubt && seen.numbers_over_numbers + seen.recurring_words == 0;

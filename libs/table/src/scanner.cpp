@@ -34,8 +34,8 @@ bool Scanner::next(Record& record) {
   const char* at = at_;
   do {
     if (record.fields.size() == max_columns) {
-      throw Error(cat({place(source_, line_), ": more than the limit of ", counted(max_columns, "column"),
-                       "; keep fewer, or check the file's line ends"}));
+      throw TooWide(cat({place(source_, line_), ": more than the limit of ", counted(max_columns, "column"),
+                         "; keep fewer, or check the file's line ends"}));
     }
     while (is_padding(*at)) ++at;
     if (*at == '"') {

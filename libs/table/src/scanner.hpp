@@ -1,5 +1,7 @@
 #pragma once
 
+#include <rt/table/error.hpp>
+
 #include <array>
 #include <cstddef>
 #include <forward_list>
@@ -25,6 +27,12 @@ struct Record {
     while (count > 0 && fields[count - 1].empty()) --count;
     return count;
   }
+};
+
+/// A record has more than `max_columns` fields.
+class TooWide : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Splits text into records. A copy carries on from the same place, which is how readers look ahead.

@@ -1,0 +1,136 @@
+#include "helpers.hpp"
+
+#include <cmath>
+
+namespace rt::learn::test {
+namespace {
+
+using doctest::Contains;
+using Names = std::vector<std::string>;
+
+const char* const people = "age,job,y\n30,cook,no\n41,clerk,yes\n52,cook,yes\n,7,no\n";
+
+/// Each row as "features>label", with `_` for NaN.
+std::string show(const Dataset& dataset) {
+  const DatasetView data = dataset.view();
+  std::string text;
+  for (std::size_t row = 0; row < data.rows(); ++row) {
+    for (float value : data.row(row))
+      text.append(std::isnan(value) ? "_" : std::to_string(std::lround(value))).append(",");
+    text.pop_back();
+    if (!data.labels().empty()) text.append(">").append(std::to_string(std::lround(data.labels()[row])));
+    if (row + 1 < data.rows()) text += ' ';
+  }
+  return text;
+}
+
+std::string whole_labels(int rows, int values) {
+  std::string csv = "x,y\n";
+  for (int row = 0; row < rows; ++row)
+    csv.append(std::to_string(row)).append(",").append(std::to_string(row % values)).append("\n");
+  return csv;
+}
+
+TEST_CASE("a table is encoded with sorted classes and categories") {
+  const Dataset data = train_on(people);
+  CHECK(data.schema.classes == Names{"no", "yes"});
+  CHECK(data.schema.features[1].categories == Names{"7", "clerk", "cook"});
+  CHECK(show(data) == "30,2>0 41,1>1 52,2>1 _,0>0");
+  CHECK(data.view().category_count(0) == 0);
+  CHECK(data.view().category_count(1) == 3);
+  CHECK_THROWS_AS(DatasetView(std::span(data.blob).first(data.blob.size() - 1)), Error);
+}
+
+TEST_CASE("the problem follows from the label's values") {
+  CHECK(train_on("x,y\n1,0.5\n2,1.5\n").schema.problem == Problem::binary);
+  CHECK(train_on("x,y\n1,a\n2,b\n3,c\n").schema.problem == Problem::multiclass);
+  CHECK(train_on("x,y\n1,0.5\n2,1.5\n3,2\n").schema.problem == Problem::regression);
+  CHECK(train_on(whole_labels(110, 11)).schema.classes.back() == "10");
+  CHECK(train_on(whole_labels(110, 12)).schema.problem == Problem::regression);
+  CHECK(train_on(whole_labels(2000, 100)).schema.problem == Problem::multiclass);
+  CHECK(train_on(whole_labels(2000, 101)).schema.problem == Problem::regression);
+}
+
+TEST_CASE("a problem that is given is used, unless the label does not fit it") {
+  CHECK(train_on(whole_labels(40, 2), {.label = "y", .problem = Problem::regression}).schema.classes.empty());
+  CHECK(train_on(whole_labels(9, 3), {.label = "y", .problem = Problem::multiclass}).schema.classes.size() ==
+        3);
+  CHECK_REFUSED(train_on(whole_labels(9, 3), {.label = "y", .problem = Problem::binary}), "has 3");
+  CHECK_REFUSED(train_on(people, {.label = "y", .problem = Problem::regression}), "needs numbers");
+  CHECK_REFUSED(train_on(whole_labels(1001, 1001), {.label = "y", .problem = Problem::multiclass}),
+                "1000 classes");
+  CHECK_REFUSED(parse_problem("ranking"), "binary, multiclass, regression");
+}
+
+TEST_CASE("rows without a label are left out and counted") {
+  const Dataset data = train_on("x,y\n1,a\n2,\n3,b\n4,?\n");
+  CHECK(show(data) == "1>0 3>1");
+  CHECK(data.unlabelled_rows == 2);
+  CHECK(lines(data.notices) == Contains("left out 2 rows"));
+}
+
+TEST_CASE("constant, unique and dropped columns are not features") {
+  const Dataset data = train_on("id,one,skip,x,y\np,1,5,1,a\nq,1,6,2,b\n", {.label = "y", .drop = {"skip"}});
+  CHECK(data.schema.features == std::vector<Feature>{{"x"}});
+  CHECK(lines(data.notices) == Contains("one value: \"one\""));
+  CHECK(lines(data.notices) == Contains("nearly every row: \"id\""));
+}
+
+TEST_CASE("a table that nothing can be learned from is refused") {
+  CHECK_REFUSED(train_on("x,y\n1,a\n2,a\n"), "always \"a\"");
+  CHECK_REFUSED(train_on("x,y\n1,\n2,\n"), "no values");
+  CHECK_REFUSED(train_on("x,y\n1,a\n1,b\n"), "no column to learn from");
+  CHECK_REFUSED(train_on("x,y\n1,1.5\n2,inf\n3,2\n"), "row 2");
+  CHECK_REFUSED(train_on(people, {.label = "jobs"}), "did you mean \"job\"");
+}
+
+TEST_CASE("another table is matched by column name") {
+  const Schema schema = train_on(people).schema;
+  CHECK(show(encode(schema, "y,extra,Job,age\nyes,1,cook,20\n", Labels::required)) == "20,2>1");
+  CHECK(show(encode(schema, "job,age\nclerk,20\n", Labels::ignored)) == "20,1");
+  CHECK_REFUSED(encode(schema, "job,age\nclerk,20\n", Labels::required), "no column \"y\"");
+  CHECK_REFUSED(encode(schema, "age,y\n20,no\n", Labels::ignored), "no column \"job\"");
+}
+
+TEST_CASE("a table without a header is matched by position, with or without the label") {
+  const Schema schema = train_on("y,age,job\nno,30,cook\nyes,41,clerk\nno,5,cook\n").schema;
+  CHECK(show(encode(schema, "yes,20,cook\n", Labels::required)) == "20,1>1");
+  CHECK(show(encode(schema, "20,cook\n", Labels::ignored)) == "20,1");
+  CHECK_REFUSED(encode(schema, "20,cook\n", Labels::required), "lacks the label");
+  CHECK_REFUSED(encode(schema, "20\n", Labels::ignored), "by position");
+  const Schema numbered = train_on("no,30\nyes,41\nno,5\n", {.label = "c1"}).schema;
+  CHECK(show(encode(numbered, "y,age\nyes,20\n", Labels::required)) == "20>1");
+}
+
+TEST_CASE("unseen categories and words among numbers are missing, with a notice") {
+  const Dataset data = encode(train_on(people).schema, "age,job\nold,pilot\n20,cook\n", Labels::ignored);
+  CHECK(show(data) == "_,_ 20,2");
+  CHECK(lines(data.notices) == Contains("\"pilot\""));
+  CHECK(lines(data.notices) == Contains("\"old\""));
+}
+
+TEST_CASE("values match despite case, a final full stop, or being read as numbers") {
+  const Schema schema = train_on(people).schema;
+  const Dataset data = encode(schema, "age,job,y\n20,COOK,yes.\n", Labels::required);
+  CHECK(show(data) == "20,2>1");
+  CHECK(lines(data.notices) == Contains("\"yes.\" to \"yes\""));
+  CHECK(show(encode(schema, "age,job\n020,7.0\n", Labels::ignored)) == "20,0");
+}
+
+TEST_CASE("test rows with an unknown label are left out, unless they are most") {
+  const Schema schema = train_on(people).schema;
+  const char* const file = "age,job,y\n1,cook,no\n2,cook,maybe\n3,cook,yes\n4,cook,\n";
+  CHECK(encode(schema, file, Labels::required).unlabelled_rows == 2);
+  CHECK(lines(encode(schema, file, Labels::required).notices) == Contains("\"maybe\""));
+  CHECK(show(encode(schema, file, Labels::ignored)) == "1,2 2,2 3,2 4,2");
+  CHECK_REFUSED(encode(schema, "age,job,y\n1,cook,1\n", Labels::required), "\"no\", \"yes\"");
+}
+
+TEST_CASE("a category that was kept by --text and now reads as missing is reported") {
+  const table::Table table = table::parse_csv("land,y\nNA,1\nDE,2\nNA,1\n", {.text = {"land"}});
+  const Schema schema = make_dataset(table.view(), {.label = "y"}).schema;
+  CHECK(lines(encode(schema, "land,y\nNA,1\n", Labels::ignored).notices) == Contains("--text"));
+}
+
+}  // namespace
+}  // namespace rt::learn::test

@@ -1,0 +1,65 @@
+#include "helpers.hpp"
+
+#include <random>
+#include <vector>
+
+namespace rt::table::test {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::string random_text(std::mt19937& random, std::span<const std::string_view> pieces,
+                        std::size_t max_pieces) {
+  std::string text;
+  for (std::size_t left = random() % max_pieces; left > 0; --left) text += pieces[random() % pieces.size()];
+  return text;
+}
+
+TEST_CASE("a random table reads back as it was written, in any dialect") {
+  const std::vector pieces{"a"sv, "é"sv, ","sv, ";"sv, "\t"sv, "|"sv, "\""sv, "\n"sv, "\r\n"sv, " "sv, "7"sv};
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    const char delimiter = ",;\t|"[random() % 4];
+    const char* const line_end = random() % 2 == 0 ? "\n" : "\r\n";
+    std::vector<std::string> texts(2 + random() % 20);
+    std::vector<double> numbers;
+    std::string file = std::string("text") + delimiter + "number" + line_end;
+    for (std::string& text : texts) {
+      text = "x" + random_text(random, pieces, 6) + "y";
+      numbers.push_back(static_cast<int>(random() % 20'000) / 8.0 - 1000);
+      file.append(quote_csv(text, delimiter))
+          .append(1, delimiter)
+          .append(std::to_string(numbers.back()))
+          .append(line_end);
+    }
+    const Table table = parse_csv(file);
+    REQUIRE(table.view().rows() == texts.size());
+    REQUIRE(table.view().columns() == 2);
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      CHECK(table.view().column(0).text(row) == texts[row]);
+      CHECK(table.view().column(1).numbers()[row] == numbers[row]);
+    }
+  }
+}
+
+TEST_CASE("any bytes give a sound table or the library's error") {
+  const std::vector pieces{","sv,  ","sv,     ";"sv,    "\t"sv,       "\n"sv,     "\n"sv,  "\r"sv,
+                           "\""sv, " "sv,     "1"sv,    "0"sv,        "234"sv,    "."sv,   "-"sv,
+                           "e9"sv, "NA"sv,    "a b"sv,  "#"sv,        "("sv,      ")"sv,   "%"sv,
+                           "\0"sv, "Total"sv, "\xEF"sv, "\xFF\xFE"sv, "\u00A0"sv, "sep="sv};
+  for (unsigned seed = 0; seed < 5000; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    Table table;
+    try {
+      table = parse_csv(random_text(random, pieces, 40));
+    } catch (const Error&) {
+      continue;
+    }
+    CHECK_FALSE(show(table).empty());
+  }
+}
+
+}  // namespace
+}  // namespace rt::table::test
