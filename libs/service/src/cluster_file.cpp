@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <thread>
 
 #include "base/failure.hpp"
 #include "base/json.hpp"
 #include "service/report.hpp"
+#include "service/terminal_text.hpp"
 
 namespace rt::service {
 namespace {
@@ -73,6 +75,22 @@ std::optional<ClusterInfo> find_cluster(const Home& home) {
     std::this_thread::sleep_for(time_between_looks);
   }
   return std::nullopt;
+}
+
+std::string ready_message(const Home& home, const ClusterInfo& info) {
+  const char* chosen = std::getenv("RT_HOME");
+  const std::string prefix =
+      chosen != nullptr && *chosen != '\0' ? "RT_HOME=" + shell_word(home.path()) + " " : "";
+  return fmt::format(
+      "The head is running. It admits this host alone.\n"
+      "  address     {0}\n"
+      "  dashboard   {1}\n"
+      "  logs        {2}\n"
+      "\n"
+      "Submit a job:  {3}rt submit job.cpp\n"
+      "See its state: {3}rt status\n"
+      "Stop it:       {3}rt stop\n",
+      info.address, info.dashboard_url, home.log_folder(), prefix);
 }
 
 }  // namespace rt::service

@@ -48,6 +48,12 @@ void Launch::report_ready() {
   if (report_ && !service::report_ready(report_)) ::kill(::getpid(), SIGTERM);
 }
 
+void Launch::fail(std::string_view message) {
+  log_warning(message);
+  report_failure(report_, message);
+  ::_exit(1);
+}
+
 int run_service(int argc, char** argv, const std::function<void(Launch&)>& body) {
   std::optional<Launch> launch;
   Fd report = adopt(report_descriptor, S_IFIFO);

@@ -73,7 +73,7 @@ kj::Promise<kj::Own<Link>> connect(kj::AsyncIoContext& io, Identity& identity, c
                   .then([&identity](kj::Own<kj::AsyncIoStream> stream) {
                     return identity.tls().wrapClient(kj::mv(stream), certificate_name);
                   })
-                  .then(greet);
+                  .then([](kj::Own<kj::AsyncIoStream> stream) { return greet(kj::mv(stream)); });
   // The loop's own idea of now is stale if it has not run for a while.
   const kj::TimePoint deadline = kj::systemPreciseMonotonicClock().now() + to_kj(timeout);
   auto late = io.provider->getTimer().atTime(deadline).then([timeout]() -> kj::Promise<kj::Own<Link>> {

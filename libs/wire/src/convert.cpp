@@ -96,7 +96,7 @@ void write(capnp::List<proto::LogRecord>::Builder to, std::span<const LogRecord>
     item.setFunction(text(records[i].function));
     item.setPid(records[i].pid);
     item.setNode(number(records[i].node));
-    item.setText(data(records[i].text));
+    item.setText(wire::data(records[i].text));
   }
 }
 

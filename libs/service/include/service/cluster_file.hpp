@@ -33,4 +33,7 @@ void write_cluster_file(const Home& home, const ClusterInfo& info);
 /// The cluster that runs in `home`. One that is still starting is awaited.
 std::optional<ClusterInfo> find_cluster(const Home& home);
 
+/// What `rt start` prints: where the cluster listens, and how to submit to it and stop it.
+std::string ready_message(const Home& home, const ClusterInfo& info);
+
 }  // namespace rt::service

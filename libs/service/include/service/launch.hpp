@@ -70,6 +70,8 @@ class Launch {
   Fd take_listener();
   /// Call it once the service can do its work. A raylet can when the control store has registered it.
   void report_ready();
+  /// Ends the process as an exception from `body` would, but runs no destructors.
+  [[noreturn]] void fail(std::string_view message);
   /// Readable from the moment that the service is asked to stop. See `when_readable` in service/mailbox.hpp.
   int stop_fd() const { return stop_.get(); }
 
