@@ -82,7 +82,7 @@ std::optional<WrittenNumber> parse_written_number(std::string_view text, char de
   bool negative = take_minus(rest);
   number.unit = take_unit(rest);
   negative = negative || take_minus(rest);
-  if (rest.empty() || !(is_digit(rest[0]) || rest[0] == decimal)) return {};
+  if (rest.empty() || (!is_digit(rest[0]) && rest[0] != decimal)) return {};
   if (!parse_plain_number(without_thousands(rest, decimal), decimal, number.value)) return {};
   if (negative) number.value = -number.value;
   return number;

@@ -93,10 +93,10 @@ bool RowReader::starts_footer(const Record& record) {
 void RowReader::fit_to_width(Record& row) {
   const std::size_t width = heading_.names.size();
   if (row.extent() > width) {
+    constexpr std::string_view advice =
+        "put quotes around a field that contains the delimiter, name every column, or pass --delimiter";
     throw Error(cat({place(source_, row.line), ": ", counted(row.extent(), "field"), ", but the table has ",
-                     counted(width, "column"),
-                     "; put quotes around a field that contains the delimiter, name "
-                     "every column in the header, or pass --delimiter"}));
+                     counted(width, "column"), "; ", advice}));
   }
   if (row.fields.size() < width) short_rows_.add(row.line);
   row.fields.resize(width);

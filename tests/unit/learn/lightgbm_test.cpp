@@ -1,3 +1,4 @@
+#include "early_stopping.hpp"
 #include "helpers.hpp"
 
 #include <unistd.h>
@@ -65,6 +66,20 @@ TEST_CASE("LightGBM keeps the round that scores best on the held-out rows") {
   CHECK(rounds < 100);
   CHECK(fit_fold(LightGbm{.learning_rate = 0.5, .max_rounds = rounds}, data.view(), fold).predictions ==
         stopped.predictions);
+}
+
+TEST_CASE("early stopping waits longer for small data and after a late best round") {
+  const auto rounds_waited = [](std::size_t rows, int best_round) {
+    internal::EarlyStopping stopping(Metric::rmse, rows);
+    const std::vector<double> labels{0};
+    int round = 1;
+    while (!stopping.should_stop(labels, {1, {std::abs(round - best_round) + 1.0}})) ++round;
+    CHECK(stopping.best_round() == best_round);
+    return round - best_round;
+  };
+  CHECK(rounds_waited(1'000, 10) == 300);
+  CHECK(rounds_waited(30'000, 10) == 100);
+  CHECK(rounds_waited(30'000, 1'000) == 320);
 }
 
 TEST_CASE("tiny tables and classes rarer than the folds end in a model") {
