@@ -3,6 +3,7 @@ project(rt VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "An actor-model runtime for
 
 include(cmake/settings.cmake)
 include(cmake/targets.cmake)
+include(cmake/add_job.cmake)
 
 add_subdirectory(libs)
 add_subdirectory(services)
@@ -13,4 +14,8 @@ add_subdirectory(examples)
 if(RT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
 endif()

@@ -1,0 +1,20 @@
+# What `cmake --install` adds to the targets' own files, and the Debian package that `cpack` makes of it.
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/rt-config-version.cmake" COMPATIBILITY AnyNewerVersion)
+install(EXPORT rt NAMESPACE rt:: FILE rt-targets.cmake DESTINATION lib/cmake/rt)
+install(FILES cmake/rt-config.cmake cmake/add_job.cmake "${PROJECT_BINARY_DIR}/rt-config-version.cmake"
+  DESTINATION lib/cmake/rt)
+install(FILES README.md DESTINATION share/doc/rt)
+install(FILES LICENSE DESTINATION share/doc/rt RENAME copyright)
+install(DIRECTORY docs examples DESTINATION share/doc/rt PATTERN CMakeLists.txt EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The rt project")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# `rt build` compiles, and `rt submit` does for a .cpp.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12)")
+set(CPACK_STRIP_FILES ON)
+include(CPack)

@@ -1,0 +1,53 @@
+#include "hot_loop.hpp"
+
+#include <kj/async-unix.h>
+#include <sched.h>
+
+#include "wire/errors.hpp"
+#include "wire/link.hpp"
+
+namespace rt::raylet {
+namespace {
+
+/// About what a sleep and a wake-up cost, so waiting this long first at most doubles the cost of a wait.
+constexpr Duration spin_time = 100us;
+/// Polling KJ is a system call, so under load it is done this often and not at every turn.
+constexpr Duration poll_interval = 200us;
+
+}  // namespace
+
+void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end) {
+  bool has_ended = false;
+  kj::ForkedPromise<void> ended = end.attach(kj::defer([&] { has_ended = true; })).fork();
+  kj::UnixEventPort::FdObserver doorbell(io.unixEventPort, engine.doorbell(), kj::UnixEventPort::FdObserver::OBSERVE_READ);
+
+  Instant last_work = Clock::now();
+  Instant last_poll = last_work;
+  while (!has_ended) {
+    const Instant now = Clock::now();
+    const bool has_worked = engine.turn(now);
+    if (has_worked) last_work = now;
+    if (now - last_poll >= poll_interval) {
+      io.waitScope.poll();
+      last_poll = now;
+    } else if (has_worked) {
+      continue;
+    } else if (now - last_work < spin_time) {
+      // Yielding, where a plain spin would not, lets a worker run that shares this core.
+      ::sched_yield();
+    } else if (engine.prepare_to_sleep()) {
+      // The doorbell is edge-triggered and never read: each write is an edge, and its counter cannot fill.
+      kj::Promise<void> woken = doorbell.whenBecomesReadable().exclusiveJoin(ended.addBranch());
+      if (const Instant deadline = engine.node().next_deadline(); deadline != never) {
+        const kj::TimePoint at = kj::systemPreciseMonotonicClock().now() + wire::to_kj(deadline - now);
+        woken = woken.exclusiveJoin(io.provider->getTimer().atTime(at));
+      }
+      wire::await(kj::mv(woken), io.waitScope);
+      last_poll = Clock::now();
+    }
+    if (now - last_work >= spin_time) engine.wake_up();
+  }
+  wire::await(ended.addBranch(), io.waitScope);
+}
+
+}  // namespace rt::raylet

@@ -1,0 +1,30 @@
+#include "job_logs.hpp"
+
+namespace rt::raylet {
+
+JobLogs::JobLogs(service::Home home, std::function<void(JobId)> on_growth)
+    : home_(std::move(home)), on_growth_(std::move(on_growth)) {}
+
+void JobLogs::open(JobId job) {
+  const std::lock_guard lock(mutex_);
+  logs_.try_emplace(job, path(job));
+}
+
+void JobLogs::append(JobId job, const std::vector<LogRecord>& records) {
+  const std::lock_guard lock(mutex_);
+  const auto found = logs_.find(job);
+  if (found == logs_.end() || records.empty()) return;
+  Log& log = found->second;
+  const uint64_t size_before = log.writer.size();
+  for (const LogRecord& record : records) log.is_whole &= log.writer.append(record);
+  log.is_whole &= log.writer.flush();
+  if (log.writer.size() > size_before) on_growth_(job);
+}
+
+bool JobLogs::close(JobId job) {
+  const std::lock_guard lock(mutex_);
+  const auto log = logs_.extract(job);
+  return log.empty() || log.mapped().is_whole;
+}
+
+}  // namespace rt::raylet

@@ -1,0 +1,133 @@
+#include "server.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "wire/convert.hpp"
+
+namespace rt::raylet {
+namespace {
+
+/// Small, since a page is read and sent on the hot thread.
+constexpr size_t log_page_bytes = 256 * limits::kib;
+
+class Attachment final : public proto::Attachment::Server {
+ public:
+  Attachment(Jobs& jobs, JobPtr job, std::string log) : jobs_(jobs), job_(std::move(job)), log_(std::move(log)) {}
+  ~Attachment() {
+    if (!job_->outcome) jobs_.stop(job_->id, "its submitter went away");
+  }
+
+ private:
+  kj::Promise<void> read(ReadContext context) override {
+    // A call in progress keeps this object alive, so it must end when the submitter does.
+    context.allowCancellation();
+    const service::LogPage page = service::read_job_log(log_, offset_, log_page_bytes);
+    if (page.records.empty() && !job_->outcome) {
+      return job_->when_changed().then([this, context] { return read(context); });
+    }
+    offset_ = page.next_offset;
+    wire::write(context.getResults().initRecords(page.records.size()), page.records);
+    if (page.records.empty()) wire::write(context.getResults().initOutcome(), *job_->outcome);
+    return kj::READY_NOW;
+  }
+
+  kj::Promise<void> stop(StopContext) override {
+    jobs_.stop(job_->id, "its submitter stopped it");
+    return kj::READY_NOW;
+  }
+
+  Jobs& jobs_;
+  JobPtr job_;
+  std::string log_;
+  uint64_t offset_ = 0;
+};
+
+node::Listing listing_of(proto::ListKind kind) {
+  switch (kind) {
+    case proto::ListKind::TASKS: return node::Listing::tasks;
+    case proto::ListKind::ACTORS: return node::Listing::actors;
+    case proto::ListKind::GROUPS: return node::Listing::groups;
+    case proto::ListKind::OBJECTS: return node::Listing::objects;
+  }
+  throw Failure("this raylet cannot list that");
+}
+
+std::string to_json(const std::vector<node::Row>& rows) {
+  nlohmann::ordered_json array = nlohmann::ordered_json::array();
+  for (const node::Row& row : rows) {
+    nlohmann::ordered_json& object = array.emplace_back();
+    for (const auto& [column, cell] : row) {
+      nlohmann::ordered_json& slot = object[column];
+      std::visit([&](const auto& value) { slot = value; }, cell);
+    }
+  }
+  // Names and errors are users' bytes, which need not be UTF-8.
+  return array.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+class Server final : public proto::Raylet::Server {
+ public:
+  Server(Engine& engine, Jobs& jobs, JobLogs& logs) : engine_(engine), jobs_(jobs), logs_(logs) {}
+
+ private:
+  kj::Promise<void> submit(SubmitContext context) override {
+    kj::Promise<JobPtr> started = jobs_.submit(context.getParams().getSpec());
+    context.releaseParams();
+    return started.then([this, context](const JobPtr& job) mutable {
+      context.getResults().setJob(number(job->id));
+      context.getResults().setAttachment(kj::heap<Attachment>(jobs_, job, logs_.path(job->id)));
+    });
+  }
+
+  kj::Promise<void> stopJob(StopJobContext context) override {
+    const JobId job{context.getParams().getJob()};
+    jobs_.stop(job, "it was stopped with `rt job stop`");
+    return Jobs::when_ended(jobs_.find(job));
+  }
+
+  kj::Promise<void> readLog(ReadLogContext context) override {
+    context.allowCancellation();
+    const auto params = context.getParams();
+    const JobId id{params.getJob()};
+    const JobPtr job = jobs_.find(id);
+    const service::LogPage page = service::read_job_log(logs_.path(id), params.getOffset(), log_page_bytes);
+    if (page.records.empty() && job && params.getWait()) {
+      return job->when_changed().then([this, context] { return readLog(context); });
+    }
+    auto results = context.getResults();
+    wire::write(results.initRecords(page.records.size()), page.records);
+    results.setNextOffset(page.next_offset);
+    results.setEnded(page.records.empty() && !job);
+    return kj::READY_NOW;
+  }
+
+  kj::Promise<void> list(ListContext context) override {
+    const auto params = context.getParams();
+    const size_t limit = std::min(params.getLimit(), limits::listed_rows);
+    const std::string json = to_json(engine_.node().list(listing_of(params.getKind()), JobId{params.getJob()}, limit));
+    context.getResults().setJson(wire::text(json));
+    return kj::READY_NOW;
+  }
+
+  kj::Promise<void> status(StatusContext context) override {
+    const node::Status now = engine_.node().status();
+    auto status = context.getResults().initStatus();
+    wire::write(status.initTotal(), now.total);
+    wire::write(status.initFree(), now.free);
+    status.setStoreUsedBytes(now.store_used_bytes);
+    status.setStoreCapacityBytes(now.store_bytes);
+    status.setWorkers(now.workers);
+    wire::write(status.initPendingDemand(now.pending.size()), now.pending);
+    return kj::READY_NOW;
+  }
+
+  Engine& engine_;
+  Jobs& jobs_;
+  JobLogs& logs_;
+};
+
+}  // namespace
+
+proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs) { return kj::heap<Server>(engine, jobs, logs); }
+
+}  // namespace rt::raylet
