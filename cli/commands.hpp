@@ -1,0 +1,16 @@
+/// The subcommands. Each has a file of its name, and a line in main.cpp.
+#pragma once
+
+#include "support/command.hpp"
+
+namespace rt::cli {
+
+void add_start(Command rt);
+void add_stop(Command rt);
+void add_status(Command rt);
+void add_build(Command rt);
+void add_submit(Command rt);
+void add_job(Command rt);
+void add_list(Command rt);
+
+}  // namespace rt::cli

@@ -1,0 +1,167 @@
+#include "support/command.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "base/text.hpp"
+#include "support/output.hpp"
+
+namespace rt::cli {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+constexpr size_t help_column = 32;
+
+std::string example_text(const std::string& example) {
+  return "Example:\n  " + join(split(example, '\n'), "\n  ");
+}
+
+CLI::callback_t callback(const Command::Reader& read) {
+  return [read](const CLI::results_t& values) {
+    try {
+      read(values.back());
+    } catch (const Failure& failure) {
+      throw UsageError(failure.what());
+    }
+    return true;
+  };
+}
+
+}  // namespace
+
+struct Command::Parser {
+  /// What CLI11 does not keep about a command.
+  struct Extras {
+    std::function<int()> action;
+    std::vector<std::string>* trailing = nullptr;
+    std::vector<std::string>* others = nullptr;
+  };
+
+  /// The innermost command that the arguments have named so far.
+  CLI::App* chosen() {
+    CLI::App* app = &root;
+    while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+    return app;
+  }
+
+  std::string chosen_name() {
+    std::string name;
+    for (CLI::App* app = chosen(); app != &root; app = app->get_parent())
+      name.insert(0, " " + app->get_name());
+    return "rt" + name;
+  }
+
+  int run(const std::vector<std::string>& words) {
+    const auto dashes = std::find(words.begin(), words.end(), "--");
+    std::vector<std::string> reversed(std::make_reverse_iterator(dashes), words.rend());
+    try {
+      root.parse(reversed);
+    } catch (const CLI::Success& request) {
+      return root.exit(request);
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(error.what());
+    }
+    const Extras& command = extras[chosen()];
+    const std::vector<std::string> unknown = root.remaining(true);
+    if (command.others != nullptr) {
+      *command.others = unknown;
+    } else if (!unknown.empty()) {
+      throw UsageError(
+          fmt::format("`{}` takes no `{}`{}", chosen_name(), unknown.front(),
+                      command.trailing != nullptr ? "\n  put the job's own arguments after `--`" : ""));
+    }
+    if (dashes != words.end()) {
+      std::vector<std::string>* taker = command.trailing != nullptr ? command.trailing : command.others;
+      if (taker == nullptr) throw UsageError(fmt::format("`{}` takes nothing after `--`", chosen_name()));
+      taker->insert(taker->end(), dashes + 1, words.end());
+    }
+    if (command.action) return command.action();
+    print_to_stderr(root.help());
+    return usage_status;
+  }
+
+  CLI::App root{"rt runs C++ functions and objects in parallel, as tasks and actors.", "rt"};
+  std::map<CLI::App*, Extras> extras;
+};
+
+int Command::main(int argc, char** argv, const std::function<void(Command)>& define) {
+  Parser parser;
+  parser.root.set_version_flag("--version", "rt " RT_VERSION, "Print the version and exit");
+  parser.root.footer(example_text("rt start --head\nrt submit job.cpp\nrt stop"));
+  parser.root.allow_extras();
+  parser.root.require_subcommand(0, 1);
+  parser.root.get_formatter()->column_width(help_column);
+  try {
+    define(Command(parser, parser.root));
+    return parser.run({argv + 1, argv + argc});
+  } catch (const OutputClosed&) {
+    return OutputClosed::status;
+  } catch (const UsageError& error) {
+    print_error(fmt::format("{}\n  see `{} --help`", error.what(), parser.chosen_name()));
+    return usage_status;
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return failure_status;
+  }
+}
+
+Command Command::subcommand(const std::string& name, const std::string& summary, const std::string& example) {
+  return {*parser_, *app_->add_subcommand(name, summary)->footer(example_text(example))};
+}
+
+Command& Command::flag(const std::string& names, const std::string& help, bool& value) {
+  const auto set = [&value] { value = true; };
+  app_->add_flag_callback(names, set, help);
+  return *this;
+}
+
+Command& Command::option(const std::string& names, const std::string& value_name, const std::string& help,
+                         const Reader& read) {
+  app_->add_option(names, callback(read), help)->type_name(value_name)->take_last();
+  return *this;
+}
+
+Command& Command::option(const std::string& names, const std::string& value_name, const std::string& help,
+                         std::string& value) {
+  return option(names, value_name, help, [&value](const std::string& text) { value = text; });
+}
+
+Command& Command::argument(const std::string& name, const std::string& help, const Reader& read) {
+  app_->add_option(name, callback(read), help)->required();
+  return *this;
+}
+
+Command& Command::trailing(std::vector<std::string>& words) {
+  parser_->extras[app_].trailing = &words;
+  return *this;
+}
+
+Command& Command::others(std::vector<std::string>& words) {
+  parser_->extras[app_].others = &words;
+  return *this;
+}
+
+void Command::run(std::function<int()> action) { parser_->extras[app_].action = std::move(action); }
+
+uint64_t read_count(const std::string& text, const std::string& what, uint64_t least, uint64_t most) {
+  uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error == std::errc() && *end == '\0' && count >= least && count <= most) return count;
+  throw Failure(fmt::format("{} is `{}`, but must be a whole number from {} to {}", what, text, least, most));
+}
+
+double read_number(const std::string& text, const std::string& what) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && *end == '\0' && std::isfinite(number) && number >= 0) return number;
+  throw Failure(fmt::format("{} is `{}`, but must be a number of 0 or more", what, text));
+}
+
+}  // namespace rt::cli

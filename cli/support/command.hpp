@@ -1,0 +1,69 @@
+/// Subcommands and their flags, behind a header that has none of CLI11, which is slow to compile.
+///
+///     void add_greet(Command rt) {
+///       auto name = std::make_shared<std::string>("world");
+///       rt.subcommand("greet", "Say hello", "rt greet --name Ada")
+///           .option("--name", "TEXT", "Whom to greet", *name)
+///           .run([name] { print("hello " + *name + "\n"); return 0; });
+///     }
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/failure.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace rt::cli {
+
+/// The command line makes no sense. It gives status 2, where any other Failure gives 1.
+class UsageError : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+/// A handle to `rt` or one of its subcommands. What a flag writes to must live until the command has run.
+class Command {
+ public:
+  /// A Failure thrown from it is a usage error.
+  using Reader = std::function<void(const std::string&)>;
+
+  /// Builds the commands with `define`, runs the one that the arguments name, and prints any error.
+  /// Returns the exit status.
+  static int main(int argc, char** argv, const std::function<void(Command)>& define);
+
+  /// `example` ends its help, and may have several lines.
+  Command subcommand(const std::string& name, const std::string& summary, const std::string& example);
+
+  Command& flag(const std::string& names, const std::string& help, bool& value);
+  Command& option(const std::string& names, const std::string& value_name, const std::string& help,
+                  const Reader& read);
+  Command& option(const std::string& names, const std::string& value_name, const std::string& help,
+                  std::string& value);
+  /// A positional argument that must be given.
+  Command& argument(const std::string& name, const std::string& help, const Reader& read);
+  /// Takes the words after `--`.
+  Command& trailing(std::vector<std::string>& words);
+  /// Takes, in order, every word that is none of this command's own flags. It then has no `argument`.
+  Command& others(std::vector<std::string>& words);
+  /// What the command does. It returns the exit status.
+  void run(std::function<int()> action);
+
+ private:
+  struct Parser;
+  Command(Parser& parser, CLI::App& app) : parser_(&parser), app_(&app) {}
+
+  Parser* parser_;
+  CLI::App* app_;
+};
+
+/// These throw a Failure that names `what`.
+uint64_t read_count(const std::string& text, const std::string& what, uint64_t least, uint64_t most);
+double read_number(const std::string& text, const std::string& what);
+
+}  // namespace rt::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <kj/async-io.h>
+
+#include "base/ids.hpp"
+#include "support/interrupt.hpp"
+#include "wire/raylet.capnp.h"
+
+namespace rt::cli {
+
+/// Prints a job's output until it has ended, and returns the status to exit with.
+/// An interrupt, or output that cannot be written, stops the job; it is then still waited for.
+int follow_job(kj::AsyncIoContext& io, JobId job, proto::Attachment::Client attachment, bool fold,
+               const Interrupt& interrupt);
+
+}  // namespace rt::cli

@@ -1,0 +1,126 @@
+#include "support/run_job.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "service/mailbox.hpp"
+#include "service/process.hpp"
+#include "support/compiler.hpp"
+#include "support/follow_job.hpp"
+#include "support/library_file.hpp"
+#include "support/output.hpp"
+#include "support/private_cluster.hpp"
+#include "wire/control.capnp.h"
+#include "wire/convert.hpp"
+#include "wire/errors.hpp"
+#include "wire/link.hpp"
+
+namespace rt::cli {
+namespace {
+
+/// It covers a large library on a slow disk, and global initialisers that take their time.
+constexpr Duration max_time_to_accept = 5min;
+
+/// Nothing if the build was interrupted.
+std::optional<std::string> load_or_build(const std::string& path, const Interrupt& interrupt) {
+  if (!is_source_file(path)) return read_library(path);
+  expect_file(path);
+  const ScratchFolder folder;
+  const std::string library = folder.path() + "/job.so";
+  if (!compile(compiler_command({path}, library), path, interrupt)) return std::nullopt;
+  return read_library(library);
+}
+
+void describe_job(proto::JobSpec::Builder spec, const JobRequest& request, const std::string& library) {
+  std::error_code error;
+  const std::filesystem::path directory = std::filesystem::current_path(error);
+  if (error) throw Failure("cannot find the current folder, where the job would start: " + error.message());
+  const std::filesystem::path path = directory / request.path;
+  std::vector<std::string> argv = request.arguments;
+  argv.insert(argv.begin(), request.program.empty() ? request.path : request.program);
+  const std::vector<std::string> environment = service::current_environment();
+
+  spec.setName(wire::text(request.name.empty() ? path.filename().string() : request.name));
+  spec.setLibrary(wire::data(library));
+  spec.setLibraryPath(wire::text(path.string()));
+  wire::write(spec.initArgv(argv.size()), argv);
+  spec.setDirectory(wire::text(directory.string()));
+  wire::write(spec.initEnvironment(environment.size()), environment);
+}
+
+int submit_and_follow(wire::Identity& identity, const std::string& address, const JobRequest& request,
+                      const std::string& library, const Interrupt& interrupt) {
+  using Accepted = capnp::Response<proto::Raylet::SubmitResults>;
+  kj::AsyncIoContext io = kj::setupAsyncIo();
+  kj::Own<wire::Link> link;
+  kj::Promise<Accepted> submitted =
+      wire::connect(io, identity, address).then([&](kj::Own<wire::Link> dialled) {
+        link = kj::mv(dialled);
+        auto call =
+            link->peer().castAs<proto::Control>().getRayletRequest().send().getRaylet().submitRequest();
+        describe_job(call.initSpec(), request, library);
+        return kj::Promise<Accepted>(call.send());
+      });
+  auto impatience = io.provider->getTimer()
+                        .afterDelay(wire::to_kj(max_time_to_accept))
+                        .exclusiveJoin(service::when_readable(io.unixEventPort, interrupt.fd()))
+                        .then([]() -> kj::Promise<Accepted> {
+                          return wire::refusal("the cluster did not take the job in " +
+                                               format_duration(max_time_to_accept));
+                        });
+  const Accepted accepted = wire::await(submitted.exclusiveJoin(kj::mv(impatience)), io.waitScope);
+  return follow_job(io, JobId{accepted.getJob()}, accepted.getAttachment(), request.fold, interrupt);
+}
+
+int run_on_head(const service::Home& home, const std::string& address, const JobRequest& request,
+                const std::string& library, const Interrupt& interrupt) {
+  wire::Identity identity(wire::read_token(home.token_file()));
+  try {
+    return submit_and_follow(identity, address, request, library, interrupt);
+  } catch (const wire::LinkLost&) {
+    throw Failure(
+        fmt::format("the job is lost: its raylet, or the head at {}, went away\n  the logs in {} say why",
+                    address, home.log_folder()));
+  }
+}
+
+int run_privately(const service::NodeSettings& node, const JobRequest& request, const std::string& library,
+                  const Interrupt& interrupt) {
+  PrivateCluster cluster(node);
+  wire::Identity identity(cluster.token());
+  const std::string address = cluster.wait_until_ready();
+  try {
+    return submit_and_follow(identity, address, request, library, interrupt);
+  } catch (const wire::LinkLost&) {
+    const std::string cause = cluster.stop();
+    throw Failure("the job is lost: " + (cause.empty() ? "its raylet went away" : cause));
+  }
+}
+
+}  // namespace
+
+int run_job(const JobRequest& request, const ClusterFlags& flags) {
+  const service::Home home = service::Home::from_environment();
+  const std::optional<service::ClusterInfo> head = find_head(home);
+  if (head && !flags.given.empty()) {
+    throw Failure(
+        fmt::format("{} can only shape a private cluster, and this job would run on the one at {}\n"
+                    "  give such flags to `rt start`, or stop that cluster first",
+                    join_with_and(flags.given), head->address));
+  }
+  const Interrupt interrupt;
+  try {
+    const std::optional<std::string> library = load_or_build(request.path, interrupt);
+    if (!library) return interrupt.exit_status();
+    return head ? run_on_head(home, head->address, request, *library, interrupt)
+                : run_privately(flags.node, request, *library, interrupt);
+  } catch (const Failure&) {
+    // Whatever broke on the way out, the user asked for the job to end, and dropping the link has ended it.
+    if (interrupt.happened()) return interrupt.exit_status();
+    throw;
+  }
+}
+
+}  // namespace rt::cli

@@ -1,0 +1,28 @@
+/// Running a job to its end, for `rt submit` and for the commands whose work is a built-in job.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/cluster_flags.hpp"
+
+namespace rt::cli {
+
+struct JobRequest {
+  /// A job's library, or a source file that is built first.
+  std::string path;
+  /// For `rt job list`. The default is the file's name.
+  std::string name;
+  /// The job's `argv[0]`. The default is `path`.
+  std::string program;
+  /// The rest of its `argv`.
+  std::vector<std::string> arguments;
+  /// Whether to fold identical lines from many workers.
+  bool fold = true;
+};
+
+/// Runs the job on the cluster of RT_ADDRESS or RT_HOME, or else on a private one shaped by `flags`.
+/// It prints the job's output, and returns the status to exit with.
+int run_job(const JobRequest& request, const ClusterFlags& flags);
+
+}  // namespace rt::cli

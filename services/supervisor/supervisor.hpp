@@ -1,0 +1,44 @@
+#pragma once
+
+#include <poll.h>
+
+#include <vector>
+
+#include "child.hpp"
+#include "service/cluster_file.hpp"
+#include "signals.hpp"
+
+namespace rt::supervisor {
+
+/// A head's services, from the binding of their ports until the last process below them has gone.
+class Supervisor {
+ public:
+  /// Binds the ports and starts nothing. The cluster also ends once `lifeline`, unless it is -1, is readable.
+  Supervisor(service::Settings settings, const Signals& signals, int lifeline);
+  /// Stops the services, and kills whatever else is left below this process.
+  ~Supervisor();
+
+  const service::ClusterInfo& info() const { return info_; }
+  /// Starts all services at once, and returns when each is ready. Throws the first one's Failure.
+  void start();
+  /// Returns when asked to stop. Throws a Failure when a service cannot be kept alive.
+  void run();
+
+ private:
+  /// False when asked to stop.
+  bool wait(std::vector<pollfd>& watched, Instant deadline) const;
+  void on_exit(Child& child, int status);
+  size_t kill_strays();
+
+  const Signals& signals_;
+  int lifeline_;
+  bool is_private_;
+  bool started_ = false;
+  service::ClusterInfo info_;
+  /// The control store is first.
+  std::vector<Child> children_;
+  /// Children of the shell that became this process. They are not the cluster's.
+  std::vector<pid_t> inherited_;
+};
+
+}  // namespace rt::supervisor
