@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <memory>
 
@@ -30,8 +28,7 @@ Json usage(const Json& status) {
         Json::object().set("resource", name).set("used", std::move(used)).set("total", std::move(total)));
   };
   const auto add_units = [&](std::string_view name, const Json& free, const Json& total) {
-    // Amounts have four decimals, and the subtraction must not show more.
-    add(name, fmt::format("{:.10g}", total.number() - (free.is_null() ? 0 : free.number())), total);
+    add(name, total.number() - (free.is_null() ? 0 : free.number()), total);
   };
   const Json& total = status["total"];
   const Json& free = status["free"];

@@ -80,6 +80,7 @@ int run_on_head(const service::Home& home, const std::string& address, const Job
   try {
     return submit_and_follow(identity, address, request, library, interrupt);
   } catch (const wire::LinkLost&) {
+    if (!find_head(home)) throw Failure("the job has ended, since its cluster has stopped");
     throw Failure(
         fmt::format("the job is lost: its raylet, or the head at {}, went away\n  the logs in {} say why",
                     address, home.log_folder()));

@@ -1,5 +1,7 @@
 #include "support/table.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -17,12 +19,22 @@ constexpr size_t gap = 2;
 /// One long cell does not push every other line's columns off the screen.
 constexpr size_t max_column_width = 60;
 
+/// At most six decimals, and never an exponent.
+std::string decimal(double number) {
+  std::string text = fmt::format("{:.6f}", number);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 std::string plain(const Json& value) {
   Line parts;
   if (value.is<Json::Array>()) {
     for (const Json& item : value.items()) parts.push_back(plain(item));
   } else if (value.is<Json::Object>()) {
     for (const auto& [key, item] : value.members()) parts.push_back(key + "=" + plain(item));
+  } else if (value.is<double>()) {
+    return decimal(value.number());
   } else if (!value.is_null()) {
     return value.is<std::string>() ? value.text() : value.dump();
   }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 
 #include "base/failure.hpp"
 #include "base/log.hpp"
@@ -54,6 +55,16 @@ void Child::start() {
   log_start_ = ::lseek(log.get(), 0, SEEK_END);
   pid_ = service::spawn(options);
   report_ = std::move(report.read);
+  if (cores_) confine(*cores_);
+}
+
+void Child::confine(const cpu_set_t& cores) {
+  cores_ = cores;
+  std::error_code gone;
+  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", pid_), gone);
+  for (; thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
+    ::sched_setaffinity(std::stoi(thread->path().filename()), sizeof cores, &cores);
+  }
 }
 
 void Child::expect_ready(Instant deadline) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <sched.h>
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 
 #include "service/launch.hpp"
@@ -34,6 +36,8 @@ class Child {
   /// Notes that it was reaped, and says what happened to it.
   std::string on_exit(int status);
   bool may_restart(Instant now) { return budget_.spend(now); }
+  /// Keeps it to these cores, now and after each restart.
+  void confine(const cpu_set_t& cores);
   void ask_to_stop() const;
   /// Reaps it, after killing it if it is still there at `deadline`.
   void finish(Instant deadline);
@@ -47,6 +51,7 @@ class Child {
   Fd listener_;
   Fd report_;
   pid_t pid_ = 0;
+  std::optional<cpu_set_t> cores_;
   /// Where the present run began in the log.
   off_t log_start_ = 0;
   service::RestartBudget budget_{max_restarts, restart_window};

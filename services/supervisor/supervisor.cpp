@@ -86,7 +86,22 @@ void Supervisor::start() {
       if (watched[i].revents != 0 || late) children_[i].expect_ready(deadline);
     }
   }
+  share_system_cores();
   started_ = true;
+}
+
+/// The raylet decides which cores are the system's, and moves there. The other services follow it.
+/// This process stays, since a restarted raylet counts the cores that it inherits.
+void Supervisor::share_system_cores() {
+  cpu_set_t own;
+  cpu_set_t system;
+  if (::sched_getaffinity(0, sizeof own, &own) != 0 ||
+      ::sched_getaffinity(raylet().pid(), sizeof system, &system) != 0 || CPU_EQUAL(&own, &system)) {
+    return;
+  }
+  for (Child& child : children_) {
+    if (&child != &raylet()) child.confine(system);
+  }
 }
 
 void Supervisor::run() {
@@ -113,7 +128,7 @@ void Supervisor::on_exit(Child& child, int status) {
   }
   log_warning(fmt::format("restarting a service, since {}", cause));
   // Only the raylet starts processes. While it lives, a stray may be a daemon that a running job still needs.
-  const size_t strays = child.program() == "rt-raylet" ? kill_strays() : 0;
+  const size_t strays = &child == &raylet() ? kill_strays() : 0;
   if (strays > 0) log_info(fmt::format("killed what it left running: {}", counted(strays, "program")));
   child.start();
 }

@@ -25,9 +25,11 @@ class Supervisor {
   void run();
 
  private:
+  Child& raylet() { return children_[1]; }
   /// False when asked to stop.
   bool wait(std::vector<pollfd>& watched, Instant deadline) const;
   void on_exit(Child& child, int status);
+  void share_system_cores();
   size_t kill_strays();
 
   const Signals& signals_;
@@ -35,7 +37,7 @@ class Supervisor {
   bool is_private_;
   bool started_ = false;
   service::ClusterInfo info_;
-  /// The control store is first.
+  /// The control store is first, and the raylet second.
   std::vector<Child> children_;
   /// Children of the shell that became this process. They are not the cluster's.
   std::vector<pid_t> inherited_;

@@ -1,6 +1,7 @@
 // Not every kernel has /proc/PID/task/TID/children, so the tree is built from each process's parent.
 #include <dirent.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -41,11 +42,14 @@ std::optional<Process> look_at(pid_t pid) {
 }
 
 std::vector<Process> live_below(pid_t ancestor, const std::vector<pid_t>& spared) {
+  // Most of a host's processes are kernel threads. They are in no session, which is far quicker to ask.
+  const bool in_a_session = ::getsid(ancestor) > 0;
   std::multimap<pid_t, Process> children;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir("/proc"), ::closedir);
   while (const dirent* entry = folder ? ::readdir(folder.get()) : nullptr) {
     const pid_t pid = std::atoi(entry->d_name);
     if (pid <= 0 || pid == ancestor || std::ranges::count(spared, pid) > 0) continue;
+    if (in_a_session && ::getsid(pid) == 0) continue;
     if (std::optional<Process> process = look_at(pid)) children.emplace(process->parent, *process);
   }
   std::vector<Process> found;

@@ -92,7 +92,9 @@ TEST_CASE_FIXTURE(Head, "stop ends its own cluster and its jobs, and no other") 
   const Process other_job = start_waiting_job(other);
   Process own_job = start_waiting_job(*this, {"daemon"});
   CHECK(rt({"stop"}).status == 0);
-  CHECK(own_job.wait().status != 0);
+  const Result ended = own_job.wait();
+  CHECK(ended.status != 0);
+  CHECK(contains(ended.err, "stopped"));
   CHECK(is_clean(*this));
   CHECK(job_status(other, 1)["state"].text() == "running");
 }
