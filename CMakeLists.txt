@@ -11,6 +11,10 @@ add_subdirectory(actors)
 add_subdirectory(cli)
 add_subdirectory(examples)
 
+# All that is installed.
+add_custom_target(product)
+add_dependencies(product rt rt-raylet job_bench job_train)
+
 if(RT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

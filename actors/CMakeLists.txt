@@ -1,1 +1,2 @@
 add_subdirectory(bagging)
+add_subdirectory(jobs)

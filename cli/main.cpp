@@ -17,6 +17,9 @@ void add_commands(Command rt) {
   add_submit(rt);
   add_job(rt);
   add_list(rt);
+  add_train(rt);
+  add_predict(rt);
+  add_bench(rt);
 }
 
 /// Undoes what a parent may have left behind.

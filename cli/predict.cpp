@@ -2,7 +2,9 @@
 
 #include <memory>
 #include <rt/learn/learn.hpp>
+#include <utility>
 
+#include "base/limits.hpp"
 #include "commands.hpp"
 #include "machine/machine.hpp"
 #include "support/csv_flags.hpp"

@@ -117,8 +117,21 @@ Command Command::subcommand(const std::string& name, const std::string& summary,
 }
 
 Command& Command::flag(const std::string& names, const std::string& help, bool& value) {
-  const auto set = [&value] { value = true; };
+  return flag(names, help, [&value] { value = true; });
+}
+
+Command& Command::flag(const std::string& names, const std::string& help, const std::function<void()>& set) {
   app_->add_flag_callback(names, set, help);
+  return *this;
+}
+
+Command& Command::repeated(const std::string& names, const std::string& value_name, const std::string& help,
+                           std::vector<std::string>& values) {
+  const auto keep = [&values](const CLI::results_t& given) {
+    values = given;
+    return true;
+  };
+  app_->add_option(names, CLI::callback_t(keep), help)->type_name(value_name)->take_all();
   return *this;
 }
 

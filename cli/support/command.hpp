@@ -41,6 +41,10 @@ class Command {
   Command subcommand(const std::string& name, const std::string& summary, const std::string& example);
 
   Command& flag(const std::string& names, const std::string& help, bool& value);
+  Command& flag(const std::string& names, const std::string& help, const std::function<void()>& set);
+  /// An option that may be given several times.
+  Command& repeated(const std::string& names, const std::string& value_name, const std::string& help,
+                    std::vector<std::string>& values);
   Command& option(const std::string& names, const std::string& value_name, const std::string& help,
                   const Reader& read);
   Command& option(const std::string& names, const std::string& value_name, const std::string& help,

@@ -104,7 +104,7 @@ int run_privately(const service::NodeSettings& node, const JobRequest& request, 
 
 int run_job(const JobRequest& request, const ClusterFlags& flags) {
   const service::Home home = service::Home::from_environment();
-  const std::optional<service::ClusterInfo> head = find_head(home);
+  const std::optional<service::ClusterInfo> head = request.needs_own_cluster ? std::nullopt : find_head(home);
   if (head && !flags.given.empty()) {
     throw Failure(
         fmt::format("{} can only shape a private cluster, and this job would run on the one at {}\n"

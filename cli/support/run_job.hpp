@@ -19,6 +19,8 @@ struct JobRequest {
   std::vector<std::string> arguments;
   /// Whether to fold identical lines from many workers.
   bool fold = true;
+  /// Use a private cluster even if another is running.
+  bool needs_own_cluster = false;
 };
 
 /// Runs the job on the cluster of RT_ADDRESS or RT_HOME, or else on a private one shaped by `flags`.

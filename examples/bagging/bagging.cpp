@@ -12,9 +12,11 @@ int main(int argc, char** argv) {
 
   const auto show = [](const rt::bagging::Progress& progress) {
     if (progress.event != rt::bagging::Progress::Event::finished) return;
-    std::fprintf(stderr, "fold %s: %.4f in %.2f s\n", progress.fold.c_str(), progress.score, progress.seconds);
+    std::fprintf(stderr, "fold %s: %.4f in %.2f s\n", progress.fold.c_str(), progress.score,
+                 progress.seconds);
   };
-  const rt::bagging::Result result = rt::bagging::fit(rt::learn::LightGbm{}, data, {.folds = 8, .on_progress = show});
+  const rt::bagging::Result result =
+      rt::bagging::fit(rt::learn::LightGbm{}, data, {.folds = 8, .on_progress = show});
 
   std::printf("out-of-fold %s: %.4f on %zu rows, in %.1f s\n", std::string(to_string(result.metric)).c_str(),
               result.score, data.view().rows(), result.seconds);

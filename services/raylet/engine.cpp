@@ -23,14 +23,17 @@ constexpr size_t all_messages = ipc::Ring::capacity;
 
 node::ExitCause cause_of(int status) {
   const bool by_signal = WIFSIGNALED(status);
-  node::ExitCause cause{by_signal ? 128 + WTERMSIG(status) : WEXITSTATUS(status), by_signal, service::describe_exit(status)};
-  if (by_signal && WTERMSIG(status) == SIGKILL) cause.summary = "was killed by SIGKILL (by someone, or for want of memory)";
+  node::ExitCause cause{by_signal ? 128 + WTERMSIG(status) : WEXITSTATUS(status), by_signal,
+                        service::describe_exit(status)};
+  if (by_signal && WTERMSIG(status) == SIGKILL)
+    cause.summary = "was killed by SIGKILL (by someone, or for want of memory)";
   return cause;
 }
 
 }  // namespace
 
-Engine::Engine(service::Mailbox& mailbox, LogPump& pump, const std::string& worker_program, uint64_t store_bytes)
+Engine::Engine(service::Mailbox& mailbox, LogPump& pump, const std::string& worker_program,
+               uint64_t store_bytes)
     : arena_(ipc::create_shared_memory("rt-arena", store_bytes)),
       board_memory_(ipc::create_shared_memory("rt-board", sizeof(ipc::Board))),
       board_(board_memory_.get(), ipc::Mapping::Access::write),
@@ -151,7 +154,8 @@ void Engine::run(const node::StartWorker& start, Instant now) {
 
 void Engine::run(const node::SignalWorker& signal, Instant) {
   const Link* link = link_of(signal.worker);
-  if (link != nullptr) staff_.signal(link->process, signal.with == node::SignalWorker::With::kill ? SIGKILL : SIGTERM);
+  if (link != nullptr)
+    staff_.signal(link->process, signal.with == node::SignalWorker::With::kill ? SIGKILL : SIGTERM);
 }
 
 void Engine::run(const node::Recall& recall, Instant now) {

@@ -43,7 +43,8 @@ class Engine final : ProcessEvents {
   const node::Node& node() const { return *node_; }
   Staff& staff() { return staff_; }
 
-  /// Reads the rings that have news, steps the node and carries out its outbox. False if there was nothing to do.
+  /// Reads the rings that have news, steps the node and carries out its outbox. False if there was nothing to
+  /// do.
   bool turn(Instant now);
 
   /// Until `wake_up`, whatever calls for a turn makes `doorbell` readable. False if something already does.

@@ -19,7 +19,8 @@ constexpr Duration poll_interval = 200us;
 void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end) {
   bool has_ended = false;
   kj::ForkedPromise<void> ended = end.attach(kj::defer([&] { has_ended = true; })).fork();
-  kj::UnixEventPort::FdObserver doorbell(io.unixEventPort, engine.doorbell(), kj::UnixEventPort::FdObserver::OBSERVE_READ);
+  kj::UnixEventPort::FdObserver doorbell(io.unixEventPort, engine.doorbell(),
+                                         kj::UnixEventPort::FdObserver::OBSERVE_READ);
 
   Instant last_work = Clock::now();
   Instant last_poll = last_work;

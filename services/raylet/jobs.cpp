@@ -14,13 +14,15 @@
 namespace rt::raylet {
 namespace {
 
-/// A look for other raylets reads all of /proc, and the one that was taken at the start is good for this long.
+/// A look for other raylets reads all of /proc, and the one that was taken at the start is good for this
+/// long.
 constexpr Duration host_check_lifetime = 1s;
 
 template <class Results>
 std::optional<node::NameHolder> holder_in(const Results& results) {
   if (!results.hasHolder()) return std::nullopt;
-  return node::NameHolder{wire::read(results.getHolder().getActor()), wire::read(results.getHolder().getClassName())};
+  return node::NameHolder{wire::read(results.getHolder().getActor()),
+                          wire::read(results.getHolder().getClassName())};
 }
 
 }  // namespace
@@ -36,8 +38,13 @@ void RunningJob::announce_change() {
   for (auto& listener : std::exchange(listeners_, {})) listener->fulfill();
 }
 
-Jobs::Jobs(Engine& engine, JobLogs& logs, proto::Control::Client control, Owner owner, std::string library_folder)
-    : engine_(engine), logs_(logs), control_(kj::mv(control)), owner_(owner), library_folder_(std::move(library_folder)) {}
+Jobs::Jobs(Engine& engine, JobLogs& logs, proto::Control::Client control, Owner owner,
+           std::string library_folder)
+    : engine_(engine),
+      logs_(logs),
+      control_(kj::mv(control)),
+      owner_(owner),
+      library_folder_(std::move(library_folder)) {}
 
 void Jobs::taskFailed(kj::Exception&& exception) {
   log_warning("a call to the control store failed: " + wire::message_of(exception));
@@ -55,10 +62,11 @@ kj::Promise<void> Jobs::when_ended(const JobPtr& job) {
 
 kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
   if (closing_reason_) throw Failure("the cluster is stopping");
-  node::JobSpec details{.argv = wire::read(spec.getArgv()),
-                        .directory = wire::read(spec.getDirectory()),
-                        .environment = wire::read(spec.getEnvironment()),
-                        .shares_host = Clock::now() - started_at_ > host_check_lifetime && machine::other_raylets_run()};
+  node::JobSpec details{
+      .argv = wire::read(spec.getArgv()),
+      .directory = wire::read(spec.getDirectory()),
+      .environment = wire::read(spec.getEnvironment()),
+      .shares_host = Clock::now() - started_at_ > host_check_lifetime && machine::other_raylets_run()};
   if (details.argv.empty()) throw Failure("a job needs at least its own name as an argument");
   auto library = std::make_shared<const std::string>(wire::view(spec.getLibrary()));
 
@@ -72,12 +80,15 @@ kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
   // Not the caller's promise, which it may drop: a job that the control store has must be seen to its end.
   auto pair = kj::newPromiseAndFulfiller<JobPtr>();
   kj::PromiseFulfiller<JobPtr>& submitter = *pair.fulfiller;
-  auto on_added = [this, &submitter, library, details](capnp::Response<proto::Control::AddJobResults>&& added) mutable {
+  auto on_added = [this, &submitter, library,
+                   details](capnp::Response<proto::Control::AddJobResults>&& added) mutable {
     const auto job = std::make_shared<RunningJob>(JobId{added.getJob()});
-    job->library_file = details.library = fmt::format("{}/{}.so", library_folder_, wire::read(added.getLibraryHash()));
+    job->library_file = details.library =
+        fmt::format("{}/{}.so", library_folder_, wire::read(added.getLibraryHash()));
     running_.emplace(job->id, job);
     return start(job, library, std::move(details)).then([this, &submitter, job] {
-      if (closing_reason_ || !submitter.isWaiting()) stop(job->id, closing_reason_.value_or("its submitter went away"));
+      if (closing_reason_ || !submitter.isWaiting())
+        stop(job->id, closing_reason_.value_or("its submitter went away"));
       submitter.fulfill(JobPtr(job));
     });
   };
@@ -88,7 +99,8 @@ kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
   return kj::mv(pair.promise);
 }
 
-kj::Promise<void> Jobs::start(const JobPtr& job, std::shared_ptr<const std::string> library, node::JobSpec spec) {
+kj::Promise<void> Jobs::start(const JobPtr& job, std::shared_ptr<const std::string> library,
+                              node::JobSpec spec) {
   auto pair = kj::newPromiseAndFulfiller<void>();
   const auto prepare = [&logs = logs_, id = job->id, file = job->library_file, library = std::move(library)] {
     logs.open(id);
@@ -125,8 +137,8 @@ void Jobs::run(const node::JobEnded& ended) {
 void Jobs::finish(JobId job, JobOutcome outcome, TaskCounts counts) {
   if (!logs_.close(job) && outcome.message.empty()) {
     outcome = {JobState::failed, std::max(outcome.exit_code, 1),
-               fmt::format("some of the job's output is lost: {} passed {}, or its disk is full", logs_.path(job),
-                           format_bytes(limits::job_log_bytes))};
+               fmt::format("some of the job's output is lost: {} passed {}, or its disk is full",
+                           logs_.path(job), format_bytes(limits::job_log_bytes))};
   }
   auto request = control_.finishJobRequest();
   request.setJob(number(job));
@@ -137,14 +149,17 @@ void Jobs::finish(JobId job, JobOutcome outcome, TaskCounts counts) {
     const JobPtr ended = running_.extract(job).mapped();
     ended->outcome = outcome;
     ended->announce_change();
-    const auto shares_library = [&](const auto& other) { return other.second->library_file == ended->library_file; };
+    const auto shares_library = [&](const auto& other) {
+      return other.second->library_file == ended->library_file;
+    };
     if (std::ranges::any_of(running_, shares_library)) return;
     engine_.staff().on_disk([file = ended->library_file] { ::unlink(file.c_str()); }, nullptr);
   }));
 }
 
 void Jobs::run(const node::Notice& notice) {
-  const LogRecord record{.stream = LogStream::err, .source = LogSource::rt, .node = owner_.node, .text = notice.text + '\n'};
+  const LogRecord record{
+      .stream = LogStream::err, .source = LogSource::rt, .node = owner_.node, .text = notice.text + '\n'};
   logs_.append(notice.job, {record});
 }
 
@@ -158,8 +173,9 @@ void Jobs::run(const node::ClaimName& claim) {
   const auto tell = [this, claim](const std::optional<node::NameHolder>& winner) {
     engine_.tell([&](node::Node& node, Instant now) { node.on_name_claimed(now, claim, winner); });
   };
-  tasks_.add(request.send().then([tell](capnp::Response<proto::Control::ClaimNameResults>&& results) { tell(holder_in(results)); },
-                                 [tell](kj::Exception&&) { tell(std::nullopt); }));
+  tasks_.add(request.send().then(
+      [tell](capnp::Response<proto::Control::ClaimNameResults>&& results) { tell(holder_in(results)); },
+      [tell](kj::Exception&&) { tell(std::nullopt); }));
 }
 
 void Jobs::run(const node::ReleaseName& release) {
@@ -175,8 +191,9 @@ void Jobs::run(const node::FindName& question) {
   const auto tell = [this, question](const std::optional<node::NameHolder>& holder) {
     engine_.tell([&](node::Node& node, Instant now) { node.on_name_found(now, question, holder); });
   };
-  tasks_.add(request.send().then([tell](capnp::Response<proto::Control::FindNameResults>&& results) { tell(holder_in(results)); },
-                                 [tell](kj::Exception&&) { tell(std::nullopt); }));
+  tasks_.add(request.send().then(
+      [tell](capnp::Response<proto::Control::FindNameResults>&& results) { tell(holder_in(results)); },
+      [tell](kj::Exception&&) { tell(std::nullopt); }));
 }
 
 }  // namespace rt::raylet

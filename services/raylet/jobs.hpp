@@ -32,7 +32,8 @@ using JobPtr = std::shared_ptr<RunningJob>;
 
 class Jobs final : public JobEffects, kj::TaskSet::ErrorHandler {
  public:
-  Jobs(Engine& engine, JobLogs& logs, proto::Control::Client control, Owner owner, std::string library_folder);
+  Jobs(Engine& engine, JobLogs& logs, proto::Control::Client control, Owner owner,
+       std::string library_folder);
 
   /// If the promise is dropped, the job is stopped as soon as it has started.
   kj::Promise<JobPtr> submit(proto::JobSpec::Reader spec);

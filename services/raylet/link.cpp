@@ -3,7 +3,9 @@
 namespace rt::raylet {
 
 Link::Link(ProcessPtr started)
-    : process(std::move(started)), reader(process->channel().to_raylet), writer_(process->channel().to_worker) {}
+    : process(std::move(started)),
+      reader(process->channel().to_raylet),
+      writer_(process->channel().to_worker) {}
 
 void Link::write(Bytes message) {
   if (backlog_.empty()) message = writer_.write(message);

@@ -24,7 +24,8 @@ void LogPump::stop() { ::eventfd_write(stop_.get(), 1); }
 
 void LogPump::poll(Source& source, int operation) {
   epoll_event event{.events = EPOLLIN, .data = {.ptr = &source}};
-  if (::epoll_ctl(epoll_.get(), operation, source.fd.get(), &event) != 0) fail_with_errno("cannot watch a worker");
+  if (::epoll_ctl(epoll_.get(), operation, source.fd.get(), &event) != 0)
+    fail_with_errno("cannot watch a worker");
 }
 
 void LogPump::add(ProcessPtr process, Fd out, Fd err) {
@@ -87,7 +88,8 @@ void LogPump::emit(Source& pipe, std::string_view text, bool ends_line) {
   };
   if (process.is_driver && !text.empty()) add(std::string(std::exchange(text, {})));
   while (!text.empty()) {
-    const size_t length = std::min({text.find('\n'), text.size(), limits::log_line_bytes - pipe.unfinished.size()});
+    const size_t length =
+        std::min({text.find('\n'), text.size(), limits::log_line_bytes - pipe.unfinished.size()});
     pipe.unfinished += text.substr(0, length);
     text.remove_prefix(length);
     if (text.empty()) break;

@@ -87,14 +87,16 @@ void serve(service::Launch& launch) {
   auto request = control.registerNodeRequest();
   describe_node(request.initInfo(), host.host_name, settings.address, resources);
   request.setRaylet(kj::mv(server.promise));
-  const auto registered = wire::await<capnp::Response<proto::Control::RegisterNodeResults>>(request.send(), io.waitScope);
+  const auto registered =
+      wire::await<capnp::Response<proto::Control::RegisterNodeResults>>(request.send(), io.waitScope);
   const Owner owner = wire::read(registered.getOwner());
 
   listener = &jobs.emplace(engine, logs, control, owner, launch.home().scratch_folder());
   pump.set_node(owner.node);
   engine.begin(config_of(host.host_name, owner, resources, settings.node), *jobs);
   server.fulfiller->fulfill(make_server(engine, *jobs, logs));
-  log_info(fmt::format("node {}.{} has {}", number(owner.node), owner.incarnation, describe(resources.total)));
+  log_info(
+      fmt::format("node {}.{} has {}", number(owner.node), owner.incarnation, describe(resources.total)));
   launch.report_ready();
 
   kj::Promise<void> stopped = service::when_readable(io.unixEventPort, launch.stop_fd()).then([&] {

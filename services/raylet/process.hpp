@@ -13,7 +13,9 @@ namespace rt::raylet {
 
 /// One worker process, as the hot thread, the pool and the log pump all see it.
 struct Process {
-  Process() : memory(ipc::create_shared_memory("rt-channel", sizeof(ipc::Channel))), mapping(memory.get(), ipc::Mapping::Access::write) {}
+  Process()
+      : memory(ipc::create_shared_memory("rt-channel", sizeof(ipc::Channel))),
+        mapping(memory.get(), ipc::Mapping::Access::write) {}
 
   ipc::Channel& channel() const { return mapping.as<ipc::Channel>(); }
 

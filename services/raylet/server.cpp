@@ -12,7 +12,8 @@ constexpr size_t log_page_bytes = 256 * limits::kib;
 
 class Attachment final : public proto::Attachment::Server {
  public:
-  Attachment(Jobs& jobs, JobPtr job, std::string log) : jobs_(jobs), job_(std::move(job)), log_(std::move(log)) {}
+  Attachment(Jobs& jobs, JobPtr job, std::string log)
+      : jobs_(jobs), job_(std::move(job)), log_(std::move(log)) {}
   ~Attachment() {
     if (!job_->outcome) jobs_.stop(job_->id, "its submitter went away");
   }
@@ -104,7 +105,8 @@ class Server final : public proto::Raylet::Server {
   kj::Promise<void> list(ListContext context) override {
     const auto params = context.getParams();
     const size_t limit = std::min(params.getLimit(), limits::listed_rows);
-    const std::string json = to_json(engine_.node().list(listing_of(params.getKind()), JobId{params.getJob()}, limit));
+    const std::string json =
+        to_json(engine_.node().list(listing_of(params.getKind()), JobId{params.getJob()}, limit));
     context.getResults().setJson(wire::text(json));
     return kj::READY_NOW;
   }
@@ -128,6 +130,8 @@ class Server final : public proto::Raylet::Server {
 
 }  // namespace
 
-proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs) { return kj::heap<Server>(engine, jobs, logs); }
+proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs) {
+  return kj::heap<Server>(engine, jobs, logs);
+}
 
 }  // namespace rt::raylet

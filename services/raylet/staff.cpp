@@ -45,8 +45,8 @@ namespace {
 /// Looking for strays reads all of /proc, so one look serves all the exits of this long.
 constexpr std::chrono::milliseconds stray_check_delay(100);
 
-/// An actor here holds the only record of live processes, so a new one could not take over from it. The raylet
-/// ends instead, and its supervisor starts another.
+/// An actor here holds the only record of live processes, so a new one could not take over from it. The
+/// raylet ends instead, and its supervisor starts another.
 void end_raylet_on_exception(caf::event_based_actor& actor, service::Mailbox& mailbox) {
   actor.set_exception_handler([&mailbox](std::exception_ptr& error) -> caf::error {
     mailbox.post([error] { std::rethrow_exception(error); });
@@ -82,7 +82,9 @@ class Pool final : public caf::event_based_actor {
   }
 
   void on_reap(const ProcessPtr& process) {
-    mailbox_.post([&events = events_, process, status = processes_.reap(*process)] { events.on_exited(*process, status); });
+    mailbox_.post([&events = events_, process, status = processes_.reap(*process)] {
+      events.on_exited(*process, status);
+    });
     if (!std::exchange(is_check_due_, true)) delayed_anon_send(this, stray_check_delay, KillStrays{});
   }
 
@@ -144,9 +146,13 @@ Staff::~Staff() {
 
 void Staff::start(ProcessPtr process) { caf::anon_send(actors_->pool, StartProcess{std::move(process)}); }
 
-void Staff::signal(ProcessPtr process, int signal) { caf::anon_send(actors_->pool, SignalProcess{std::move(process), signal}); }
+void Staff::signal(ProcessPtr process, int signal) {
+  caf::anon_send(actors_->pool, SignalProcess{std::move(process), signal});
+}
 
-void Staff::kill_strays(std::function<void()> then) { caf::anon_send(actors_->pool, KillStrays{std::move(then)}); }
+void Staff::kill_strays(std::function<void()> then) {
+  caf::anon_send(actors_->pool, KillStrays{std::move(then)});
+}
 
 void Staff::on_disk(std::function<void()> work, std::function<void(const std::string&)> then) {
   caf::anon_send(actors_->disk, DiskWork{std::move(work), std::move(then)});

@@ -1,5 +1,5 @@
-/// All that a raylet does which may block or take long runs in CAF actors, so that the hot thread never waits.
-/// This header keeps CAF, which is slow to compile, out of the rest.
+/// All that a raylet does which may block or take long runs in CAF actors, so that the hot thread never
+/// waits. This header keeps CAF, which is slow to compile, out of the rest.
 #pragma once
 
 #include <functional>

@@ -33,7 +33,9 @@ Stack capture() {
     int is_exact = 0;
     const uintptr_t address = _Unwind_GetIPInfo(frame, &is_exact);
     // A return address may already belong to the next line.
-    if (address != 0) addresses[size++] = address - (is_exact != 0 ? 0 : 1);
+    const uintptr_t place = address - (is_exact != 0 ? 0 : 1);
+    // A recursion shows once, which leaves room for what began it.
+    if (address != 0 && (size == 0 || addresses[size - 1] != place)) addresses[size++] = place;
     return size < addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
   };
   _Unwind_Backtrace(add, &stack);
@@ -51,10 +53,12 @@ class Printer {
     static backtrace_state* const state = backtrace_create_state(nullptr, 1, ignore_error, nullptr);
     for (const uintptr_t address : std::span(stack.addresses.data(), stack.size)) {
       Dl_info library{};
-      if (::dladdr(reinterpret_cast<void*>(address), &library) == 0) continue;  // NOLINT(performance-no-int-to-ptr)
+      if (::dladdr(reinterpret_cast<void*>(address), &library) == 0)
+        continue;  // NOLINT(performance-no-int-to-ptr)
       library_ = base_name(library.dli_fname);
       if (library_ == "rt-worker" || library_ == "librt_api.so") continue;
-      if (library_.starts_with("libc.so") || library_.starts_with("libstdc++.so") || library_.starts_with("libgcc_s")) {
+      if (library_.starts_with("libc.so") || library_.starts_with("libstdc++.so") ||
+          library_.starts_with("libgcc_s")) {
         if (frames_ > 0 || library.dli_sname == nullptr) continue;
         print_frame(library.dli_sname, nullptr, 0);
         frames_ = 0;
@@ -86,7 +90,8 @@ class Printer {
     const std::string_view name = function != nullptr ? function : "?";
     const std::string_view path = file != nullptr ? file : "";
     // All that lies between the thunk and the job's function is rt's or the standard library's plumbing.
-    if (name.find("N2rt6detail") != std::string_view::npos || path.find("/rt/api/") != std::string_view::npos) return;
+    if (name.find("N2rt6detail") != std::string_view::npos || path.find("/rt/api/") != std::string_view::npos)
+      return;
     if (path.ends_with("/bits/invoke.h") || path.ends_with("/tuple")) return;
     ++frames_;
     text_.append(ipc::frame_prefix);
@@ -123,7 +128,8 @@ void on_fatal_signal(int signal) {
 }
 
 [[noreturn]] void on_terminate() {
-  if (std::current_exception()) crash_channel->last_words.append("nothing caught " + describe_current_exception());
+  if (std::current_exception())
+    crash_channel->last_words.append("nothing caught " + describe_current_exception());
   std::abort();
 }
 
@@ -138,7 +144,8 @@ void record_crashes(ipc::Channel& channel) {
   struct sigaction action {};
   action.sa_handler = on_fatal_signal;
   action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP}) ::sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP})
+    ::sigaction(signal, &action, nullptr);
   std::set_terminate(on_terminate);
 }
 

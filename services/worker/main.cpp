@@ -24,8 +24,9 @@ std::string explain_load_error(const ipc::Assign& assignment) {
   if (!reason.starts_with(undefined)) return reason;
   const std::string symbol = reason.substr(undefined.size());
   return fmt::format("undefined symbol `{}`\n  {}", symbol.starts_with("_Z") ? demangle(symbol) : symbol,
-                     symbol.starts_with("rt_") ? "it may have been built for a newer rt than this one, " RT_VERSION
-                                               : "link the source or library that defines it");
+                     symbol.starts_with("rt_")
+                         ? "it may have been built for a newer rt than this one, " RT_VERSION
+                         : "link the source or library that defines it");
 }
 
 Main load(const ipc::Assign& assignment) {
@@ -44,7 +45,8 @@ Main load(const ipc::Assign& assignment) {
     }
     entry = job.main;
   }
-  if (entry == nullptr) throw refuse("it has no `main`\n  a job is an ordinary program, built with `rt build`");
+  if (entry == nullptr)
+    throw refuse("it has no `main`\n  a job is an ordinary program, built with `rt build`");
   return entry;
 }
 

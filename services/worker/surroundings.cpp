@@ -57,7 +57,8 @@ void bind_to_raylet(const ipc::Channel& channel) {
 void enter(const ipc::Assign& assignment, char** argv) {
   const std::string settings_at_start = loader_settings();
   set_environment(assignment);
-  if (::chdir(assignment.directory.c_str()) != 0) fail_with_errno("cannot enter the folder " + assignment.directory);
+  if (::chdir(assignment.directory.c_str()) != 0)
+    fail_with_errno("cannot enter the folder " + assignment.directory);
   if (loader_settings() != settings_at_start) {
     ::execv(argv[0], argv);
     fail_with_errno("cannot start a worker with the job's LD_LIBRARY_PATH");

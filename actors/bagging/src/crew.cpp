@@ -14,11 +14,13 @@ constexpr double look_for_room_seconds = 0.05;
 
 Crew::Crew(const learn::Dataset& data, const Options& options, learn::Metric metric, const detail::Hire& hire)
     : data_(data), options_(options), metric_(metric), hire_(hire) {
-  std::vector<learn::Fold> folds = learn::make_folds(data.view(), {options.folds, options.repeats, options.seed});
+  std::vector<learn::Fold> folds =
+      learn::make_folds(data.view(), {options.folds, options.repeats, options.seed});
   total_ = static_cast<int>(folds.size());
   const std::vector<Node> nodes = rt::nodes();
   for (learn::Fold& fold : folds) {
-    Resources bundle = default_bundle(options.bundle_of ? options.bundle_of(fold) : options.bundle, total_, nodes);
+    Resources bundle =
+        default_bundle(options.bundle_of ? options.bundle_of(fold) : options.bundle, total_, nodes);
     queue_.push_back({std::move(fold), std::move(bundle)});
   }
   stored_data_ = rt::put(data.blob);
@@ -32,7 +34,8 @@ std::vector<learn::FoldResult> Crew::run() {
       std::vector<Ref<learn::FoldResult>> running;
       running.reserve(seats_.size());
       for (const Seat& seat : seats_) running.push_back(seat.result);
-      const auto done = rt::wait(running, 1, queue_.empty() ? std::nullopt : std::optional<Seconds>(look_for_room_seconds));
+      const auto done =
+          rt::wait(running, 1, queue_.empty() ? std::nullopt : std::optional<Seconds>(look_for_room_seconds));
       if (done.ready.empty()) continue;
 
       const auto seat = std::ranges::find(seats_, done.ready.front(), &Seat::result);
@@ -53,9 +56,17 @@ void Crew::grow() {
   if (!seats_.empty() && rt::wait(std::vector{seats_.back().member.ready}, 1, 0).ready.empty()) return;
 
   const Resources bundle = queue_.front().bundle;
-  const auto alike = std::ranges::find_if(queue_, [&](const Work& work) { return work.bundle != bundle; }) - queue_.begin();
+  const auto alike =
+      std::ranges::find_if(queue_, [&](const Work& work) { return work.bundle != bundle; }) - queue_.begin();
   int size = 0;
-  for (const Node& node : rt::nodes()) size += copies_that_fit(bundle, node.free, static_cast<int>(alike) - size);
+  double unheld_cpus = 0;
+  for (const Node& node : rt::nodes()) {
+    size += copies_that_fit(bundle, node.free, static_cast<int>(alike) - size);
+    unheld_cpus += node.total.cpus.value_or(0);
+  }
+  // A member that waits in `get` lends its CPUs, but will want them back.
+  for (const Seat& seat : seats_) unheld_cpus -= seat.work.bundle.cpus.value_or(0);
+  size = copies_that_fit({.cpus = bundle.cpus}, {.cpus = std::max(0.0, unheld_cpus)}, size);
   // With nothing running, one member waits its turn, or fails with the reason why it never can.
   if (size == 0 && !seats_.empty()) return;
   for (detail::Member& member : hire_(options_for(bundle), std::max(size, 1), stored_data_, stored_test_)) {
@@ -66,7 +77,8 @@ void Crew::grow() {
 void Crew::take_next(Seat& seat) {
   seat.work = std::move(queue_.front());
   queue_.pop_front();
-  seat.result = seat.member.train(seat.work.fold, {.gpus = seat.work.bundle.gpus.value_or(0), .metric = metric_});
+  seat.result =
+      seat.member.train(seat.work.fold, {.gpus = seat.work.bundle.gpus.value_or(0), .metric = metric_});
   report({Progress::Event::started, seat.work.fold.name});
 }
 

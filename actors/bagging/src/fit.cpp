@@ -5,7 +5,8 @@
 
 namespace rt::bagging {
 
-Result detail::fit(const learn::LearnerRef& learner, const learn::Dataset& data, const Options& options, const Hire& hire) {
+Result detail::fit(const learn::LearnerRef& learner, const learn::Dataset& data, const Options& options,
+                   const Hire& hire) {
   const auto start = std::chrono::steady_clock::now();
   const learn::Metric metric = options.metric.value_or(learn::default_metric(data.schema.problem));
   learn::check_metric(metric, data.schema.problem);
@@ -14,7 +15,8 @@ Result detail::fit(const learn::LearnerRef& learner, const learn::Dataset& data,
   }
   const std::vector<learn::FoldResult> folds = Crew(data, options, metric, hire).run();
 
-  Result result{learn::make_bagged_model(learner, data.schema, folds), learn::out_of_fold(data.view(), folds), metric};
+  Result result{learn::make_bagged_model(learner, data.schema, folds), learn::out_of_fold(data.view(), folds),
+                metric};
   result.score = learn::score(metric, data.view().labels(), result.out_of_fold);
   if (options.test != nullptr) {
     result.test_predictions = learn::bagged_test_predictions(folds);

@@ -18,8 +18,10 @@ rt_ref* accept_actor(Session& session, ObjectId id) {
   return known;
 }
 
-/// Each named member is answered with nothing if it got its name, or else with the actor that has it or a fault.
-void await_names(Session& session, Lock& lock, const std::vector<ipc::RequestId>& requests, std::span<rt_ref*> actors) {
+/// Each named member is answered with nothing if it got its name, or else with the actor that has it or a
+/// fault.
+void await_names(Session& session, Lock& lock, const std::vector<ipc::RequestId>& requests,
+                 std::span<rt_ref*> actors) {
   std::optional<Refusal> refusal;
   for (size_t rank = 0; rank < requests.size(); ++rank) {
     const ipc::Answer answer = session.await_answer(lock, requests[rank]);
@@ -42,8 +44,8 @@ void check_count(int64_t count, const std::string& what) {
 using namespace rt;
 using namespace rt::client;
 
-rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments, int64_t count,
-                   uint32_t flags, rt_ref** actors) {
+rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments,
+                   int64_t count, uint32_t flags, rt_ref** actors) {
   return guarded([&] {
     Session& session = Session::current();
     check_count(count, "the size of a group of `" + constructor->name + "`");
@@ -64,7 +66,8 @@ rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt
     define(session, *constructor);
     std::vector<ipc::RequestId> requests;
     for (; spawn.rank < spawn.group_size; ++spawn.rank, ++spawn.id.serial) {
-      const std::string member_name = (flags & RT_SPAWN_GROUP) != 0 ? fmt::format("{}/{}", name, spawn.rank) : name;
+      const std::string member_name =
+          (flags & RT_SPAWN_GROUP) != 0 ? fmt::format("{}/{}", name, spawn.rank) : name;
       if (!name.empty()) {
         spawn.options.name = member_name;
         spawn.request = requests.emplace_back(session.new_request());
@@ -94,13 +97,16 @@ rt_status rt_find(const char* name, const char* class_spelling, rt_ref** actor) 
   });
 }
 
-rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy, rt_ref** reservation) {
+rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy,
+                     rt_ref** reservation) {
   return guarded([&] {
     Session& session = Session::current();
     check_count(static_cast<int64_t>(count), "the number of bundles in a reservation");
     ipc::Reserve reserve{.strategy = static_cast<ipc::Strategy>(strategy)};
-    if (strategy < 0 || strategy > static_cast<int32_t>(ipc::Strategy::strict_spread)) throw Failure("no such strategy");
-    for (const rt_resources* bundle : std::span(bundles, count)) reserve.bundles.push_back(checked_bundle(*bundle));
+    if (strategy < 0 || strategy > static_cast<int32_t>(ipc::Strategy::strict_spread))
+      throw Failure("no such strategy");
+    for (const rt_resources* bundle : std::span(bundles, count))
+      reserve.bundles.push_back(checked_bundle(*bundle));
 
     Lock lock = session.lock();
     reserve.id = session.mint(lock);

@@ -16,7 +16,8 @@ Connection::Connection()
 void Connection::hide_descriptors() {
   // Out of the way of code that takes the low numbers for its own.
   constexpr int first_high_descriptor = 100;
-  doorbell_ = Fd::checked(::fcntl(ipc::doorbell_fd, F_DUPFD_CLOEXEC, first_high_descriptor), "cannot keep a descriptor")
+  doorbell_ = Fd::checked(::fcntl(ipc::doorbell_fd, F_DUPFD_CLOEXEC, first_high_descriptor),
+                          "cannot keep a descriptor")
                   .release();
   for (const int fd : {ipc::channel_fd, ipc::board_fd, ipc::arena_fd, ipc::doorbell_fd}) ::close(fd);
 }

@@ -11,8 +11,9 @@ namespace {
 /// Borrows the names from `bundle`, and keeps them in `custom`.
 rt_resources to_plain(const Bundle& bundle, std::vector<rt_custom_resource>& custom) {
   for (const CustomAmount& item : bundle.custom) custom.push_back({item.name.c_str(), to_units(item.amount)});
-  return {sizeof(rt_resources),  to_units(bundle.cpus),   to_units(bundle.overhead_cpus), to_units(bundle.gpus),
-          bundle.memory_bytes, bundle.gpu_memory_bytes, custom.data(),                  custom.size()};
+  return {sizeof(rt_resources),  to_units(bundle.cpus), to_units(bundle.overhead_cpus),
+          to_units(bundle.gpus), bundle.memory_bytes,   bundle.gpu_memory_bytes,
+          custom.data(),         custom.size()};
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ rt_status rt_get_context(rt_context* context) {
   });
 }
 
-rt_status rt_nodes(void (*visit)(void*, const char*, const rt_resources*, const rt_resources*), void* context) {
+rt_status rt_nodes(void (*visit)(void*, const char*, const rt_resources*, const rt_resources*),
+                   void* context) {
   return guarded([&] {
     Session& session = Session::current();
     Lock lock = session.lock();

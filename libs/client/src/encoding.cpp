@@ -23,14 +23,16 @@ Encoded::Encoded(Session& session, rt_source source, Role role) : session_(sessi
   run(source, local_, sizeof local_);
   const size_t needed = size;
   if (contained_.size() > limits::refs_in_a_value) {
-    throw Failure(fmt::format("a value holds {} refs, and the limit is {}", contained_.size(), limits::refs_in_a_value));
+    throw Failure(fmt::format("a value holds {} refs, and the limit is {}", contained_.size(),
+                              limits::refs_in_a_value));
   }
   const bool in_arena = must_ask_for_room(role, needed, session.connection.board());
   if (!in_arena && needed <= sizeof local_) return;
   try {
     if (!in_arena) heap_.resize(needed);
     run(source, in_arena ? allocate(needed) : heap_.data(), needed);
-    if (size != needed) throw Failure("a value changed while rt wrote it, or its Codec writes differently each time");
+    if (size != needed)
+      throw Failure("a value changed while rt wrote it, or its Codec writes differently each time");
   } catch (...) {
     abandon();
     throw;

@@ -32,7 +32,8 @@ class Encoded : rt_sink {
   ipc::Value take_value();
   ipc::Ids contained() const { return contained_; }
 
-  /// For a Submit or a Spawn. Arguments in the arena first become an object, which lives as long as this does.
+  /// For a Submit or a Spawn. Arguments in the arena first become an object, which lives as long as this
+  /// does.
   ipc::Arguments take_arguments(Lock& lock);
 
   static Encoded& of(rt_sink* sink) { return *static_cast<Encoded*>(sink); }

@@ -39,7 +39,8 @@ Hosted& hosted() {
 
 thread_local const rt_promise* running = nullptr;
 
-/// The raylet labels output with the activity that it finds when it reads, so it must have read all earlier output.
+/// The raylet labels output with the activity that it finds when it reads, so it must have read all earlier
+/// output.
 void await_output_read() {
   constexpr Duration patience = 1s;
   for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
@@ -64,7 +65,8 @@ void settle(Session& session, rt_promise* promise, const ipc::Value& value, ipc:
 /// The first cause of a nested failure is at the end, so a long message loses its middle.
 void settle_with_fault(Session& session, rt_promise* promise, FaultKind kind, std::string message) {
   constexpr size_t half = limits::error_text_bytes / 2 - 8;
-  if (message.size() > limits::error_text_bytes) message.replace(half, message.size() - 2 * half, "\n[...]\n");
+  if (message.size() > limits::error_text_bytes)
+    message.replace(half, message.size() - 2 * half, "\n[...]\n");
   settle(session, promise, {.fault = kind, .data = as_bytes(message)}, {});
 }
 
@@ -81,9 +83,10 @@ class Executor {
     if (function_ != nullptr) {
       call(promise);
     } else {
-      settle_with_fault(session_, &promise, FaultKind::type_mismatch,
-                        "the actor's job has no method with this name and signature. A job contains only the methods "
-                        "that it names in a `.call<>()` or in rt::expose<>()");
+      settle_with_fault(
+          session_, &promise, FaultKind::type_mismatch,
+          "the actor's job has no method with this name and signature. A job contains only the methods "
+          "that it names in a `.call<>()` or in rt::expose<>()");
     }
     running = nullptr;
     pins_.clear();
@@ -142,7 +145,8 @@ class Executor {
     values_.clear();
     for (const ipc::Dependency& dependency : run_.dependencies) values_.push_back(fetch(dependency));
     const size_t count = values_.size() - (run_.arguments_are_stored ? 1 : 0);
-    const rt_bytes arguments = run_.arguments_are_stored ? values_.back() : rt_bytes{run_.arguments.data(), run_.arguments.size()};
+    const rt_bytes arguments =
+        run_.arguments_are_stored ? values_.back() : rt_bytes{run_.arguments.data(), run_.arguments.size()};
     const rt_call call{sizeof(rt_call), &promise, self_, arguments, values_.data(), count};
     function_->thunk(&call);
     if (!run_.actor) return;
@@ -209,8 +213,9 @@ void rt_reject(rt_promise* promise, rt_status status, const char* exception_type
   Session* session = Session::try_current();
   if (session == nullptr) ::_exit(1);
   const std::string type = exception_type != nullptr ? demangle(exception_type) : "";
-  std::string text = fmt::format("`{}` {} on node {} (pid {})", promise->name, type.empty() ? "failed" : "threw " + type,
-                                 session->assignment.node_name, ::getpid());
+  std::string text =
+      fmt::format("`{}` {} on node {} (pid {})", promise->name, type.empty() ? "failed" : "threw " + type,
+                  session->assignment.node_name, ::getpid());
   if (*message != '\0') text.append(": ").append(message);
   // rt's own errors already say where they come from.
   if (!type.empty() && !type.starts_with("rt::")) text += ipc::readable_trace(throw_site());

@@ -35,7 +35,7 @@ ipc::FunctionKey key_of(uintptr_t address) {
   const auto visit = [](dl_phdr_info* library, size_t, void* context) {
     auto& [wanted, key] = *static_cast<Search*>(context);
     const uintptr_t offset = wanted - library->dlpi_addr;
-    for (const ElfW(Phdr)& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+    for (const ElfW(Phdr) & segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
       if (segment.p_type != PT_LOAD || offset - segment.p_vaddr >= segment.p_memsz) continue;
       const std::string_view path = library->dlpi_name;
       key = hash(path.substr(path.rfind('/') + 1)) + offset;
@@ -59,7 +59,8 @@ std::string name_in(std::string_view spelling) {
   const size_t start = spelling.find("= ");
   if (start == std::string_view::npos) return std::string(spelling);
   std::string name(spelling.substr(start + 2, spelling.rfind(']') - start - 2));
-  if (name.find("lambda") != std::string::npos && name.find_first_of("<(") != std::string::npos) return "lambda";
+  if (name.find("lambda") != std::string::npos && name.find_first_of("<(") != std::string::npos)
+    return "lambda";
   // GCC and Clang must agree, since one job finds another's methods by name.
   for (const std::string_view noise : {"{anonymous}::", "(anonymous namespace)::"}) {
     for (size_t at = 0; (at = name.find(noise)) != std::string::npos;) name.erase(at, noise.size());
@@ -69,7 +70,9 @@ std::string name_in(std::string_view spelling) {
 }
 
 const rt_function* function_by_key(ipc::FunctionKey key) { return look_up(registry().by_key, key); }
-const rt_function* function_by_signature(uint64_t signature) { return look_up(registry().by_signature, signature); }
+const rt_function* function_by_signature(uint64_t signature) {
+  return look_up(registry().by_signature, signature);
+}
 
 void define(Session& session, const rt_function& function) {
   if (std::exchange(function.is_defined, true)) return;
@@ -87,6 +90,7 @@ const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelli
   const std::lock_guard lock(known.mutex);
   const rt_function* added = &known.all.emplace_back(std::move(function));
   known.by_key[added->key] = added;
-  if (!known.by_signature.emplace(added->signature, added).second) known.by_signature[added->signature] = nullptr;
+  if (!known.by_signature.emplace(added->signature, added).second)
+    known.by_signature[added->signature] = nullptr;
   return added;
 }

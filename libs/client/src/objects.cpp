@@ -12,7 +12,8 @@ namespace {
 
 using Refs = std::span<rt_ref* const>;
 
-/// Tells whether a wait is over. It is asked after every batch of news, so it avoids looking at each ref each time.
+/// Tells whether a wait is over. It is asked after every batch of news, so it avoids looking at each ref each
+/// time.
 class Progress {
  public:
   Progress(const Session& session, Refs refs, size_t count, bool until_failure)
@@ -21,7 +22,8 @@ class Progress {
   bool operator()() {
     while (ready_prefix_ < refs_.size() && refs_[ready_prefix_]->is_ready()) ++ready_prefix_;
     if (ready_prefix_ >= count_) return true;
-    if (until_failure_ && std::exchange(failures_seen_, session_.failures_heard()) != session_.failures_heard() &&
+    if (until_failure_ &&
+        std::exchange(failures_seen_, session_.failures_heard()) != session_.failures_heard() &&
         first_failed() != nullptr) {
       return true;
     }
@@ -31,7 +33,8 @@ class Progress {
   size_t ready_count() const { return std::ranges::count_if(refs_, &rt_ref::is_ready); }
 
   const rt_ref* first_failed() const {
-    const auto found = std::ranges::find_if(refs_, [](rt_ref* ref) { return ref->is_ready() && ref->fault != FaultKind::none; });
+    const auto found = std::ranges::find_if(
+        refs_, [](rt_ref* ref) { return ref->is_ready() && ref->fault != FaultKind::none; });
     return found == refs_.end() ? nullptr : *found;
   }
 
@@ -47,13 +50,15 @@ class Progress {
 bool await(Session& session, Refs refs, Progress& progress, int64_t timeout_ns) {
   Lock lock = session.lock();
   if (progress()) return true;
-  const bool asks_anew = std::ranges::any_of(refs, [](rt_ref* ref) { return ref->state == rt_ref::State::unasked; });
+  const bool asks_anew =
+      std::ranges::any_of(refs, [](rt_ref* ref) { return ref->state == rt_ref::State::unasked; });
   for (rt_ref* ref : refs) session.watch(*ref);
   if (asks_anew) session.connection.flush();
 
   const Instant deadline = timeout_ns < 0 ? never : Clock::now() + Duration(timeout_ns);
   const auto done = std::ref(progress);
-  if (timeout_ns == 0 ? session.wait(lock, deadline, done) : session.block(lock, deadline, false, done)) return true;
+  if (timeout_ns == 0 ? session.wait(lock, deadline, done) : session.block(lock, deadline, false, done))
+    return true;
   // However short the timeout, a value that already exists must count.
   if (asks_anew) session.ask(lock, ipc::Ask{});
   return progress();
@@ -89,7 +94,9 @@ void rt_ref_release(rt_ref* ref) {
   }
 }
 
-rt_id rt_ref_id(const rt_ref* ref) { return {number(ref->id.owner.node), ref->id.owner.incarnation, ref->id.serial}; }
+rt_id rt_ref_id(const rt_ref* ref) {
+  return {number(ref->id.owner.node), ref->id.owner.incarnation, ref->id.serial};
+}
 
 rt_ref* rt_ref_adopt(rt_id id) {
   Session* session = Session::try_current();
@@ -118,7 +125,8 @@ rt_status rt_wait(rt_ref* const* refs, size_t size, size_t count, int until_fail
       const std::string waited = format_duration(Duration(timeout_ns));
       throw Refusal(FaultKind::timeout,
                     size == 1 ? fmt::format("object {} is not ready after {}", to_string(refs[0]->id), waited)
-                              : fmt::format("{} of {} objects are ready after {}", progress.ready_count(), size, waited));
+                              : fmt::format("{} of {} objects are ready after {}", progress.ready_count(),
+                                            size, waited));
     }
     if (const rt_ref* failed = until_failure != 0 ? progress.first_failed() : nullptr) {
       throw Refusal(failed->fault, std::string(as_text(failed->value)));

@@ -30,7 +30,8 @@ ipc::CallOptions convert(const rt_options& options, Callee callee) {
   if (options.reservation != nullptr) call.reservation = options.reservation->id;
   call.reserved_bundle = static_cast<uint32_t>(std::min<size_t>(options.reserved_bundle, UINT32_MAX));
 
-  if (call.name.size() > limits::name_bytes) throw Failure(fmt::format("`name` is over {} bytes", limits::name_bytes));
+  if (call.name.size() > limits::name_bytes)
+    throw Failure(fmt::format("`name` is over {} bytes", limits::name_bytes));
   require(call.retries.value_or(0) >= ipc::unlimited, "`retries` must be 0 or more, or rt::unlimited");
   require(options.restarts >= ipc::unlimited, "`restarts` must be 0 or more, or rt::unlimited");
   if (options.concurrency < 1 || options.concurrency > static_cast<int32_t>(limits::actor_concurrency)) {
@@ -38,8 +39,9 @@ ipc::CallOptions convert(const rt_options& options, Callee callee) {
   }
   require(callee == Callee::actor || (options.restarts == 0 && options.concurrency == 1),
           "`restarts` and `concurrency` are set when an actor is spawned; a call has `retries`");
-  require(callee != Callee::method || (call.bundle == Bundle{} && !call.reservation && call.priority == 0),
-          "a method runs in order, on its actor's resources: set those and `priority` when the actor is spawned");
+  require(
+      callee != Callee::method || (call.bundle == Bundle{} && !call.reservation && call.priority == 0),
+      "a method runs in order, on its actor's resources: set those and `priority` when the actor is spawned");
   return call;
 }
 
@@ -50,8 +52,10 @@ Bundle checked_bundle(const rt_resources& resources) {
                 to_amount(resources.gpus, "`gpus`"), resources.memory_bytes, resources.gpu_memory_bytes};
   for (const rt_custom_resource& item : std::span(resources.custom, resources.custom_count)) {
     const std::string name = item.name;
-    require(name != "CPU" && name != "GPU" && name != "memory", "use `cpus`, `gpus` and `memory`, not `resources`");
-    if (const Amount amount = to_amount(item.amount, "`" + name + "`")) bundle.custom.push_back({name, amount});
+    require(name != "CPU" && name != "GPU" && name != "memory",
+            "use `cpus`, `gpus` and `memory`, not `resources`");
+    if (const Amount amount = to_amount(item.amount, "`" + name + "`"))
+      bundle.custom.push_back({name, amount});
   }
   std::ranges::sort(bundle.custom);
   if (const std::string flaw = bundle.flaw(); !flaw.empty()) throw Failure(flaw);

@@ -60,7 +60,8 @@ Session* Session::try_current() { return started; }
 Session& Session::current() {
   if (started != nullptr) return *started;
   if (is_forked_child) throw Failure("a process that a job forked cannot call rt");
-  if (attached == nullptr) throw Failure("this program is not running as a job: use `rt build` and `rt submit`");
+  if (attached == nullptr)
+    throw Failure("this program is not running as a job: use `rt build` and `rt submit`");
   throw Failure("a global initialiser called rt, but those run in every worker: make the call from `main`");
 }
 
@@ -95,7 +96,8 @@ void Session::handle(Bytes message) {
     case ipc::Down::run: return on_run(message);
     case ipc::Down::ready: return on_ready(decoder.read<ipc::Ready>());
     case ipc::Down::answer:
-      if (auto answer = decoder.read<ipc::Answer>(); answer.request != 0) answers_[answer.request] = std::move(answer);
+      if (auto answer = decoder.read<ipc::Answer>(); answer.request != 0)
+        answers_[answer.request] = std::move(answer);
       return;
     case ipc::Down::credit:
       ++heard_;
@@ -141,8 +143,8 @@ ipc::Answer Session::await_answer(Lock& lock, ipc::RequestId request) {
 
 ObjectId Session::mint(Lock& lock, uint64_t count) {
   if (next_serial_ + count > end_serial_) [[unlikely]] {
-    const uint64_t block =
-        end_serial_ == 0 ? assignment.first_serial : ask(lock, ipc::Ask{.what = ipc::Ask::For::serials}).number;
+    const uint64_t block = end_serial_ == 0 ? assignment.first_serial
+                                            : ask(lock, ipc::Ask{.what = ipc::Ask::For::serials}).number;
     next_serial_ = block + 1;
     end_serial_ = block + serials_per_block;
   }

@@ -20,7 +20,8 @@ void await_budget(Session& session, Lock& lock) {
   static bool has_said_so = false;
   if (!has_said_so && !session.block(lock, Clock::now() + stall_notice_after, true, has_room)) {
     has_said_so = true;
-    fmt::print(stderr, "rt: submitting waits until earlier calls finish: they fill the --submit-budget of {}\n",
+    fmt::print(stderr,
+               "rt: submitting waits until earlier calls finish: they fill the --submit-budget of {}\n",
                format_bytes(session.assignment.submit_budget_bytes));
   }
   session.block(lock, never, true, has_room);
@@ -32,13 +33,14 @@ void await_budget(Session& session, Lock& lock) {
 using namespace rt;
 using namespace rt::client;
 
-rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options* options, rt_source arguments,
-                    rt_ref** result) {
+rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options* options,
+                    rt_source arguments, rt_ref** result) {
   return guarded([&] {
     Session& session = Session::current();
     ipc::Submit submit{.function = function->key, .actor = actor != nullptr ? actor->id : ObjectId{}};
     if (options != nullptr) {
-      submit.options = checked_options(*options, actor != nullptr ? Callee::method : Callee::task, function->name);
+      submit.options =
+          checked_options(*options, actor != nullptr ? Callee::method : Callee::task, function->name);
     }
     Encoded encoded(session, arguments, Encoded::Role::arguments);
 

@@ -25,7 +25,8 @@ std::byte* Arena::prepare_to_write(uint64_t offset, uint64_t size) {
     const uint64_t start = chunk * chunk_bytes;
     const uint64_t length = std::min(chunk_bytes, writable_.size() - start);
     // Kernels before 5.14 answer EINVAL, and back the pages as they are touched.
-    if (::madvise(writable_.data() + start, length, MADV_POPULATE_WRITE) != 0 && errno != EINVAL) return nullptr;
+    if (::madvise(writable_.data() + start, length, MADV_POPULATE_WRITE) != 0 && errno != EINVAL)
+      return nullptr;
     backed_[chunk] = true;
   }
   return writable_.data() + offset;

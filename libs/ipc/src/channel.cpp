@@ -34,7 +34,8 @@ void Channel::sleep_until_message(const RingReader& reader, Instant deadline) {
 }
 
 void Channel::wake_worker() {
-  if (worker_sleeps.load() != 0 && worker_sleeps.exchange(0) != 0) ::syscall(SYS_futex, &worker_sleeps, FUTEX_WAKE, 1);
+  if (worker_sleeps.load() != 0 && worker_sleeps.exchange(0) != 0)
+    ::syscall(SYS_futex, &worker_sleeps, FUTEX_WAKE, 1);
 }
 
 }  // namespace rt::ipc

@@ -14,7 +14,9 @@ struct RecordHeader {
   uint32_t continues;
 };
 
-constexpr size_t footprint(size_t size) { return sizeof(RecordHeader) + round_up(size, sizeof(RecordHeader)); }
+constexpr size_t footprint(size_t size) {
+  return sizeof(RecordHeader) + round_up(size, sizeof(RecordHeader));
+}
 
 [[noreturn]] void damaged() { throw Failure("its message ring is damaged, perhaps by a stray write"); }
 
@@ -62,7 +64,8 @@ std::optional<Bytes> RingReader::read() {
     RecordHeader header{};
     std::memcpy(&header, ring_.data + position_ % Ring::capacity, sizeof header);
     const size_t total = assembled_ + header.size;
-    if (header.size == 0 || footprint(header.size) > available || total > limits::ring_message_bytes) damaged();
+    if (header.size == 0 || footprint(header.size) > available || total > limits::ring_message_bytes)
+      damaged();
     position_ += sizeof header;
     if (buffer_.size() < total) buffer_.resize(total);
     copy_out(buffer_.data() + assembled_, header.size);

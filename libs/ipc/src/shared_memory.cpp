@@ -11,7 +11,8 @@
 namespace rt::ipc {
 
 Fd create_shared_memory(const char* label, size_t size) {
-  Fd memory = Fd::checked(::memfd_create(label, MFD_CLOEXEC | MFD_ALLOW_SEALING), "cannot create shared memory");
+  Fd memory =
+      Fd::checked(::memfd_create(label, MFD_CLOEXEC | MFD_ALLOW_SEALING), "cannot create shared memory");
   if (::ftruncate(memory.get(), static_cast<off_t>(size)) != 0 ||
       ::fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0) {
     fail_with_errno("cannot create " + format_bytes(size) + " of shared memory");

@@ -81,15 +81,18 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
   actor.phase = Actor::Phase::dead;
   actor.death = cause;
   Worker* worker = std::exchange(actor.worker, nullptr);
-  state.dead_actors.next() = {actor.handle->id, actor.handle->job, actor.type, actor.name, actor.bundle,
-                              worker != nullptr ? worker->pid : 0, actor.restarts, std::string(first_line(cause.message))};
+  state.dead_actors.next() = {actor.handle->id, actor.handle->job,
+                              actor.type,       actor.name,
+                              actor.bundle,     worker != nullptr ? worker->pid : 0,
+                              actor.restarts,   std::string(first_line(cause.message))};
   if (worker != nullptr) {
     const bool is_at_rest = was_alive && worker->sent.empty() && worker->deferred.empty();
     for (Task* call : take_sent_calls(state, *worker)) fail_loose_call(state, *call, cause, "did not finish");
     worker->actor = nullptr;
-    ending == Ending::graceful && is_at_rest ? retire_worker(state, *worker) : kill_worker(state, *worker);
+    ending == Ending::graceful&& is_at_rest ? retire_worker(state, *worker) : kill_worker(state, *worker);
   }
-  for (Task* call : std::exchange(actor.ready, {}).items()) fail_loose_call(state, *call, cause, "did not run");
+  for (Task* call : std::exchange(actor.ready, {}).items())
+    fail_loose_call(state, *call, cause, "did not run");
   for (const auto& [caller, line] : std::exchange(actor.held_back, {})) {
     for (Task* call : line.items()) fail_loose_call(state, *call, cause, "did not run");
   }
@@ -149,14 +152,16 @@ void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
 void start_gang(State& state, Task& request) {
   Gang& gang = *request.gang;
   for (Actor* member : gang.members) {
-    if (member != nullptr) construct(state, *member, take_grant(state, *request.demand, request.demand->need->bundles[0]));
+    if (member != nullptr)
+      construct(state, *member, take_grant(state, *request.demand, request.demand->need->bundles[0]));
   }
   drop_request(state, gang);
 }
 
 void on_constructed(State& state, Actor& actor, const ipc::Value& outcome) {
   if (outcome.fault != FaultKind::none) {
-    const std::string message = fmt::format("{} failed to start: {}", describe_actor(actor), as_text(outcome.data));
+    const std::string message =
+        fmt::format("{} failed to start: {}", describe_actor(actor), as_text(outcome.data));
     return end_actor(state, actor, {FaultKind::actor_died, message}, Ending::abrupt);
   }
   if (actor.restarts_left == 0) discard(state, *std::exchange(actor.constructor, nullptr));

@@ -1,4 +1,5 @@
-/// The order of an actor's calls. Each caller's start in order, and a missing argument holds back that caller alone.
+/// The order of an actor's calls. Each caller's start in order, and a missing argument holds back that caller
+/// alone.
 
 #include <fmt/core.h>
 
@@ -19,11 +20,13 @@ void make_ready(Actor& actor, Task& call) {
 }  // namespace
 
 void admit_call(State& state, Task& call) {
-  if (call.actor == nullptr) return fail(state, call, FaultKind::actor_died, "the actor of this handle no longer exists");
+  if (call.actor == nullptr)
+    return fail(state, call, FaultKind::actor_died, "the actor of this handle no longer exists");
   Actor& actor = *call.actor;
   if (actor.phase == Actor::Phase::dead) {
     call.actor = nullptr;
-    return fail(state, call, actor.death.kind, fmt::format("`{}` did not run: {}", call.name(), actor.death.message));
+    return fail(state, call, actor.death.kind,
+                fmt::format("`{}` did not run: {}", call.name(), actor.death.message));
   }
   if (call.dependencies.size() == 0 && !actor.held_back.contains(call.caller)) {
     call.unresolved = 0;
@@ -58,7 +61,8 @@ void send_calls(State& state, Actor& actor) {
   Worker& worker = *actor.worker;
   const size_t concurrency = actor.setup.concurrency;
   while (Task* call = actor.ready.front()) {
-    const bool has_room = worker.sent.size() < concurrency + calls_sent_ahead && worker.sent_bytes < call_bytes_sent_ahead;
+    const bool has_room =
+        worker.sent.size() < concurrency + calls_sent_ahead && worker.sent_bytes < call_bytes_sent_ahead;
     if (worker.sent.size() >= concurrency && !has_room) return;
     actor.ready.remove(call);
     send_task(state, worker, *call);

@@ -30,12 +30,14 @@ size_t window_for(const Task& task) {
 }
 
 bool takes_more(const Worker& worker, const Demand& demand) {
-  return worker.grant->demand == &demand && worker.is_brisk && !worker.blocked && worker.recalls_pending == 0 &&
-         worker.phase == Worker::Phase::serving && !worker.sent.empty() && window_for(*worker.sent.front()) > 1;
+  return worker.grant->demand == &demand && worker.is_brisk && !worker.blocked &&
+         worker.recalls_pending == 0 && worker.phase == Worker::Phase::serving && !worker.sent.empty() &&
+         window_for(*worker.sent.front()) > 1;
 }
 
 void send_ahead(State& state, Demand& demand) {
-  const size_t takers = std::ranges::count_if(state.busy, [&](Worker* worker) { return takes_more(*worker, demand); });
+  const size_t takers =
+      std::ranges::count_if(state.busy, [&](Worker* worker) { return takes_more(*worker, demand); });
   if (takers == 0) return;
   const Level level = demand.front(false)->level;
   const size_t share = (demand.queued + takers - 1) / takers;
@@ -78,10 +80,12 @@ void recall_lower_levels(State& state, const Task& head, bool from_all_demands) 
 void share_out(State& state) {
   Worker* fullest = nullptr;
   for (Worker* worker : state.busy) {
-    if (!has_tasks_ahead(*worker) || (fullest != nullptr && fullest->sent.size() >= worker->sent.size())) continue;
+    if (!has_tasks_ahead(*worker) || (fullest != nullptr && fullest->sent.size() >= worker->sent.size()))
+      continue;
     const Demand& demand = *worker->grant->demand;
     const bool has_room = supply_of(state, demand).shortage(*worker->grant->bundle) == 0;
-    if (demand.queued == 0 && has_room && (demand.need->bundles[0].cpus > 0 || !state.idle.empty())) fullest = worker;
+    if (demand.queued == 0 && has_room && (demand.need->bundles[0].cpus > 0 || !state.idle.empty()))
+      fullest = worker;
   }
   // With others waiting, the free resources are being kept for them, and the tasks would only come back.
   if (fullest != nullptr && std::ranges::all_of(state.queue.active(), [&](const Demand* other) {
@@ -128,7 +132,9 @@ void dispatch(State& state) {
     Demand& demand = *head.demand;
     const Supply& supply = supply_of(state, demand);
     const Kinds used = kinds_in(demand.need->bundles.front());
-    const auto bars = [&](const Barrier& barrier) { return barrier.supply == &supply && (barrier.kinds & used) != 0; };
+    const auto bars = [&](const Barrier& barrier) {
+      return barrier.supply == &supply && (barrier.kinds & used) != 0;
+    };
     if (std::ranges::any_of(barriers, bars)) continue;
 
     const Kinds missing = supply.shortage(demand.need->bundles);
@@ -139,7 +145,8 @@ void dispatch(State& state) {
       offer(demand);
       continue;
     }
-    const bool has_rivals = std::ranges::any_of(state.busy, [&](Worker* each) { return each->grant->demand != &demand; });
+    const bool has_rivals =
+        std::ranges::any_of(state.busy, [&](Worker* each) { return each->grant->demand != &demand; });
     const bool is_starved = unfit < most_protected && has_rivals && is_starved_by_later_tasks(state, head);
     if (is_starved) barriers[unfit] = {&supply, missing};
     ++unfit;
@@ -171,7 +178,8 @@ void mark_wanted(State& state, Task& task) {
       state.queue.add(each, Queue::At::back);
     } else if (!std::exchange(each.wanted, true)) {
       for (const Object* dependency : each.dependencies) add(dependency);
-      if (each.kind == Task::Kind::method && each.phase == Task::Phase::waiting && each.in_line.previous != nullptr) {
+      if (each.kind == Task::Kind::method && each.phase == Task::Phase::waiting &&
+          each.in_line.previous != nullptr) {
         pending.push_back(each.in_line.previous);
       }
       if (each.actor != nullptr && each.actor->gang && each.actor->gang->request != nullptr) {

@@ -9,8 +9,8 @@ namespace {
 
 void on_define(State& state, const ipc::Define& define) {
   if (state.functions.contains(define.function)) return;
-  state.functions.emplace(define.function,
-                          std::make_unique<Function>(Function{define.function, define.signature, std::string(define.name)}));
+  state.functions.emplace(define.function, std::make_unique<Function>(Function{
+                                               define.function, define.signature, std::string(define.name)}));
 }
 
 void on_put(State& state, Worker& worker, const ipc::Put& put) {
@@ -30,7 +30,8 @@ void on_kill(State& state, ObjectId id) {
   const Object* handle = find_object(state, id);
   if (handle == nullptr || !handle->actor) return;
   Actor& actor = *handle->actor;
-  end_actor(state, actor, {FaultKind::actor_died, describe_actor(actor) + " was killed with rt::kill"}, Ending::abrupt);
+  end_actor(state, actor, {FaultKind::actor_died, describe_actor(actor) + " was killed with rt::kill"},
+            Ending::abrupt);
 }
 
 void on_ask(State& state, const Worker& worker, const ipc::Ask& ask) {
@@ -86,7 +87,8 @@ void handle_message(State& state, Worker& worker, Bytes message) {
     case Up::kill: return on_kill(state, in.read<ipc::Kill>().id);
     case Up::find: {
       const auto find = in.read<ipc::Find>();
-      state.out.effects.emplace_back(FindName{std::string(find.name), std::string(find.class_name), worker.id, find.request});
+      state.out.effects.emplace_back(
+          FindName{std::string(find.name), std::string(find.class_name), worker.id, find.request});
       return;
     }
     case Up::ask: return on_ask(state, worker, in.read<ipc::Ask>());

@@ -41,11 +41,14 @@ void end_job(State& state, Job& job, JobOutcome outcome) {
     if (object->job == job.id && (object->task != nullptr || object->actor)) unfinished.push_back(object);
   }
   // Newest first, so that withdrawing a call never lets a later one start.
-  std::ranges::sort(unfinished, std::greater(), [](const Object* each) { return each->task != nullptr ? each->task->sequence : 0; });
+  std::ranges::sort(unfinished, std::greater(),
+                    [](const Object* each) { return each->task != nullptr ? each->task->sequence : 0; });
   for (Object* object : unfinished) {
-    if (Task* task = object->task) fail(state, *task, FaultKind::cancelled, describe_request(*task) + " was cancelled: " + ended);
+    if (Task* task = object->task)
+      fail(state, *task, FaultKind::cancelled, describe_request(*task) + " was cancelled: " + ended);
     if (Actor* actor = object->actor.get()) {
-      end_actor(state, *actor, {FaultKind::actor_died, describe_actor(*actor) + " is gone: " + ended}, Ending::graceful);
+      end_actor(state, *actor, {FaultKind::actor_died, describe_actor(*actor) + " is gone: " + ended},
+                Ending::graceful);
     }
   }
   for (const auto& [id, worker] : state.workers) {

@@ -38,22 +38,30 @@ std::string why_pending(const Task& task) {
 
 Row task_row(ObjectId id, JobId job, const std::string& name, const char* state, int pid, uint32_t attempt,
              Duration run_time, std::string detail) {
-  return {{"id", to_string(id)}, {"job", int64_t{number(job)}}, {"name", name},
-          {"state", state},      {"pid", int64_t{pid}},         {"attempt", int64_t{attempt}},
-          {"seconds", seconds(run_time)}, {"detail", std::move(detail)}};
+  return {{"id", to_string(id)},
+          {"job", int64_t{number(job)}},
+          {"name", name},
+          {"state", state},
+          {"pid", int64_t{pid}},
+          {"attempt", int64_t{attempt}},
+          {"seconds", seconds(run_time)},
+          {"detail", std::move(detail)}};
 }
 
 Row live_task_row(const Task& task) {
   const Worker* worker = task.worker;
   size_t place = 0;
-  for (const Task* each = &task; task.phase == Task::Phase::sent && each->in_line.previous != nullptr; ++place) {
+  for (const Task* each = &task; task.phase == Task::Phase::sent && each->in_line.previous != nullptr;
+       ++place) {
     each = each->in_line.previous;
   }
-  const bool is_running = worker != nullptr && place < (worker->actor != nullptr ? worker->actor->setup.concurrency : 1);
-  const std::string detail = worker == nullptr ? why_pending(task)
-                             : !is_running     ? "waits for its worker"
+  const bool is_running =
+      worker != nullptr && place < (worker->actor != nullptr ? worker->actor->setup.concurrency : 1);
+  const std::string detail = worker == nullptr                     ? why_pending(task)
+                             : !is_running                         ? "waits for its worker"
                              : task.phase == Task::Phase::deferred ? "will reply later"
-                             : worker->blocked ? "blocked in get" : "";
+                             : worker->blocked                     ? "blocked in get"
+                                                                   : "";
   return task_row(task.result->id, task.job->id, task.name(), is_running ? "running" : "pending",
                   worker != nullptr ? worker->pid : 0, task.attempt, {}, detail);
 }
@@ -61,12 +69,14 @@ Row live_task_row(const Task& task) {
 std::vector<Row> list_tasks(const State& state, JobId job, size_t limit) {
   std::vector<Row> rows;
   const auto is_task = [](const Object& object) { return object.task != nullptr && !object.reservation; };
-  for (const Object* result : select(state, job, limit, is_task)) rows.push_back(live_task_row(*result->task));
+  for (const Object* result : select(state, job, limit, is_task))
+    rows.push_back(live_task_row(*result->task));
   for (const auto* history : {&state.failed_tasks, &state.finished_tasks}) {
     for (size_t age = 0; age < history->size() && rows.size() < limit; ++age) {
       const PastTask& past = (*history)[age];
       if (job != JobId{} && past.job != job) continue;
-      rows.push_back(task_row(past.id, past.job, past.custom_name.empty() ? past.function->name : past.custom_name,
+      rows.push_back(task_row(past.id, past.job,
+                              past.custom_name.empty() ? past.function->name : past.custom_name,
                               history == &state.failed_tasks ? "failed" : "finished", past.pid, past.attempt,
                               past.run_time, past.error));
     }
@@ -75,26 +85,35 @@ std::vector<Row> list_tasks(const State& state, JobId job, size_t limit) {
 }
 
 Row actor_row(const PastActor& actor, const char* state) {
-  return {{"id", to_string(actor.id)},   {"job", int64_t{number(actor.job)}},
-          {"class", actor.type->name},   {"name", actor.name},
-          {"state", state},              {"pid", int64_t{actor.pid}},
-          {"restarts", int64_t{actor.restarts}}, {"resources", describe(actor.bundle)},
+  return {{"id", to_string(actor.id)},
+          {"job", int64_t{number(actor.job)}},
+          {"class", actor.type->name},
+          {"name", actor.name},
+          {"state", state},
+          {"pid", int64_t{actor.pid}},
+          {"restarts", int64_t{actor.restarts}},
+          {"resources", describe(actor.bundle)},
           {"detail", actor.cause}};
 }
 
 std::vector<Row> list_actors(const State& state, JobId job, size_t limit) {
   std::vector<Row> rows;
-  const auto lives = [](const Object& object) { return object.actor && object.actor->phase != Actor::Phase::dead; };
+  const auto lives = [](const Object& object) {
+    return object.actor && object.actor->phase != Actor::Phase::dead;
+  };
   for (const Object* handle : select(state, job, limit, lives)) {
     const Actor& actor = *handle->actor;
     const bool is_pending = actor.phase == Actor::Phase::pending;
-    rows.push_back(actor_row({handle->id, handle->job, actor.type, actor.name, actor.bundle,
-                              is_pending ? 0 : actor.worker->pid, actor.restarts,
-                              is_pending ? why_pending(*actor.gang->request) : ""},
-                             is_pending ? "pending" : actor.phase == Actor::Phase::alive ? "alive" : "starting"));
+    rows.push_back(actor_row(
+        {handle->id, handle->job, actor.type, actor.name, actor.bundle, is_pending ? 0 : actor.worker->pid,
+         actor.restarts, is_pending ? why_pending(*actor.gang->request) : ""},
+        is_pending                           ? "pending"
+        : actor.phase == Actor::Phase::alive ? "alive"
+                                             : "starting"));
   }
   for (size_t age = 0; age < state.dead_actors.size() && rows.size() < limit; ++age) {
-    if (job == JobId{} || state.dead_actors[age].job == job) rows.push_back(actor_row(state.dead_actors[age], "dead"));
+    if (job == JobId{} || state.dead_actors[age].job == job)
+      rows.push_back(actor_row(state.dead_actors[age], "dead"));
   }
   return rows;
 }
@@ -109,30 +128,37 @@ std::vector<Row> list_groups(const State& state, JobId job, size_t limit) {
   std::vector<Row> rows;
   for (const Object* handle : select(state, job, limit, is_group)) {
     const Actor* actor = handle->actor.get();
-    const Need need{.bundles = actor != nullptr ? std::vector(actor->setup.group_size, actor->bundle) : handle->reservation->bundles};
+    const Need need{.bundles = actor != nullptr ? std::vector(actor->setup.group_size, actor->bundle)
+                                                : handle->reservation->bundles};
     const Task* request = actor != nullptr && actor->gang ? actor->gang->request : handle->task;
     const bool has_failed = handle->fault != FaultKind::none;
     rows.push_back({{"id", to_string(handle->id)},
                     {"job", int64_t{number(handle->job)}},
                     {"kind", actor != nullptr ? "actors" : "reservation"},
-                    {"state", has_failed ? "failed" : handle->is_sealed ? "ready" : "pending"},
+                    {"state", has_failed          ? "failed"
+                              : handle->is_sealed ? "ready"
+                                                  : "pending"},
                     {"size", std::ssize(need.bundles)},
                     {"resources", describe_need(need)},
-                    {"detail", request != nullptr ? why_pending(*request) : std::string(first_line(as_text(handle->data.view())))}});
+                    {"detail", request != nullptr ? why_pending(*request)
+                                                  : std::string(first_line(as_text(handle->data.view())))}});
   }
   return rows;
 }
 
 std::vector<Row> list_objects(const State& state, JobId job, size_t limit) {
   std::vector<Row> rows;
-  const auto is_value = [](const Object& object) { return object.is_sealed && !object.actor && !object.reservation; };
+  const auto is_value = [](const Object& object) {
+    return object.is_sealed && !object.actor && !object.reservation;
+  };
   for (const Object* object : select(state, job, limit, is_value)) {
-    rows.push_back({{"id", to_string(object->id)},
-                    {"job", int64_t{number(object->job)}},
-                    {"state", object->fault == FaultKind::none ? "ready" : std::string(name_of(object->fault))},
-                    {"bytes", static_cast<int64_t>(object->size())},
-                    {"stored", object->block ? "arena" : "inline"},
-                    {"holders", int64_t{object->holds}}});
+    rows.push_back(
+        {{"id", to_string(object->id)},
+         {"job", int64_t{number(object->job)}},
+         {"state", object->fault == FaultKind::none ? "ready" : std::string(name_of(object->fault))},
+         {"bytes", static_cast<int64_t>(object->size())},
+         {"stored", object->block ? "arena" : "inline"},
+         {"holders", int64_t{object->holds}}});
   }
   return rows;
 }

@@ -74,7 +74,8 @@ class DeadlockSearch {
     if (task.demand != nullptr) add(task.demand->reservation);
     if (task.kind != Task::Kind::method || task.actor == nullptr) return tasks;
     add(task.actor->handle);
-    if (task.phase == Task::Phase::waiting && task.in_line.previous != nullptr) tasks.push_back(task.in_line.previous);
+    if (task.phase == Task::Phase::waiting && task.in_line.previous != nullptr)
+      tasks.push_back(task.in_line.previous);
     return tasks;
   }
 
@@ -97,7 +98,8 @@ class DeadlockSearch {
     }
     for (const Object* object : state_.reservations) {
       if (demand.reservation != nullptr || pinned.contains(object)) continue;
-      for (const Grant& grant : object->reservation->grants) best_case.give_back(*grant.bundle, grant.devices);
+      for (const Grant& grant : object->reservation->grants)
+        best_case.give_back(*grant.bundle, grant.devices);
     }
     return verdict->second = best_case.shortage(demand.need->bundles) != 0;
   }
@@ -124,8 +126,9 @@ class DeadlockSearch {
         std::ranges::copy_if(needed, std::back_inserter(stack), is_unseen);
         continue;
       }
-      verdict->second = !is_blocked_itself(task) &&
-                        std::ranges::all_of(needed, [&](const Task* each) { return verdicts_.at(each->sequence); });
+      verdict->second = !is_blocked_itself(task) && std::ranges::all_of(needed, [&](const Task* each) {
+        return verdicts_.at(each->sequence);
+      });
       stack.pop_back();
     }
     return verdicts_.at(root.sequence);
@@ -134,7 +137,8 @@ class DeadlockSearch {
   bool can_resume(const Worker& worker) {
     const Task* own = worker.sent.front();
     if (own != nullptr && own->deadline != never) return true;
-    return std::ranges::any_of(awaited_by(worker), [&](Task* task) { return task == nullptr || can_finish(*task); });
+    return std::ranges::any_of(awaited_by(worker),
+                               [&](Task* task) { return task == nullptr || can_finish(*task); });
   }
 
   static std::string name_of(const Worker& worker) {
@@ -142,25 +146,30 @@ class DeadlockSearch {
   }
 
   std::string explain(const Task& task, const Worker& waiter) const {
-    const std::string start = fmt::format("deadlock on node {}: {} waits for {}", state_.config.name, name_of(waiter),
-                                          describe_request(task));
+    const std::string start = fmt::format("deadlock on node {}: {} waits for {}", state_.config.name,
+                                          name_of(waiter), describe_request(task));
     if (const Worker* runner = stuck_runner_of(task)) {
-      return fmt::format("{}, whose actor is busy with {}, which waits in turn\n"
-                         "  return the ref and let the caller wait, or raise the actor's `concurrency`", start, name_of(*runner));
+      return fmt::format(
+          "{}, whose actor is busy with {}, which waits in turn\n"
+          "  return the ref and let the caller wait, or raise the actor's `concurrency`",
+          start, name_of(*runner));
     }
     const Kinds kinds = supply_of(state_, *task.demand).shortage(task.demand->need->bundles);
     std::set<std::string> holders;
     for (const auto& [id, worker] : stuck_) {
-      if (worker->grant && ((kinds_in(*worker->grant->bundle) & kinds) != 0 || worker->grant->demand->reservation != nullptr)) {
+      if (worker->grant && ((kinds_in(*worker->grant->bundle) & kinds) != 0 ||
+                            worker->grant->demand->reservation != nullptr)) {
         holders.insert(fmt::format("{} ({})", name_of(*worker), describe(*worker->grant->bundle)));
       }
     }
-    return fmt::format("{}, which needs {}, held in a cycle by the waiting {}\n"
-                       "  a waiting task lends its CPUs but nothing else: leave the parents less, or add more",
-                       start, describe_need(*task.demand->need), join_with_and({holders.begin(), holders.end()}));
+    return fmt::format(
+        "{}, which needs {}, held in a cycle by the waiting {}\n"
+        "  a waiting task lends its CPUs but nothing else: leave the parents less, or add more",
+        start, describe_need(*task.demand->need), join_with_and({holders.begin(), holders.end()}));
   }
 
-  void collect_victims(Task& root, const Worker& waiter, std::map<uint64_t, std::pair<Task*, std::string>>& victims) {
+  void collect_victims(Task& root, const Worker& waiter,
+                       std::map<uint64_t, std::pair<Task*, std::string>>& victims) {
     for (std::vector<Task*> stack{&root}; !stack.empty();) {
       Task& task = *stack.back();
       stack.pop_back();
@@ -168,7 +177,8 @@ class DeadlockSearch {
       const bool is_running = task.worker != nullptr && task.worker->sent.front() == &task;
       // A running call that waits for its own result has nothing else to fail.
       const bool waits_for_itself = is_running && task.worker == &waiter && task.result != nullptr;
-      if ((!is_running || waits_for_itself) && task.kind != Task::Kind::constructor && is_blocked_itself(task)) {
+      if ((!is_running || waits_for_itself) && task.kind != Task::Kind::constructor &&
+          is_blocked_itself(task)) {
         victims.try_emplace(task.sequence, &task, explain(task, waiter));
         continue;
       }
@@ -188,8 +198,9 @@ std::string lasting_obstacle(State& state, const Demand& demand) {
   const Supply& supply = supply_of(state, demand);
   const Kinds kinds = supply.shortage(demand.need->bundles);
   if (kinds == 0 && too_many_blocked(state) && demand.wanted.front() == nullptr) {
-    return fmt::format("{} are blocked in `get`, so only what they wait for may start (--max-blocked-workers)",
-                       counted(state.blocked_task_workers, "task"));
+    return fmt::format(
+        "{} are blocked in `get`, so only what they wait for may start (--max-blocked-workers)",
+        counted(state.blocked_task_workers, "task"));
   }
   Supply without_tasks = supply;
   std::set<std::string> holders;
@@ -209,10 +220,12 @@ std::string lasting_obstacle(State& state, const Demand& demand) {
 void fail_impossible(State& state, const Demand& demand) {
   std::vector<std::pair<Task*, uint64_t>> overdue;
   for (Task* task : demand.tasks()) {
-    if (task->queued_at + state.config.unschedulable_grace <= state.now) overdue.emplace_back(task, task->sequence);
+    if (task->queued_at + state.config.unschedulable_grace <= state.now)
+      overdue.emplace_back(task, task->sequence);
   }
   for (const auto& [task, sequence] : overdue) {
-    if (task->sequence == sequence) fail(state, *task, FaultKind::unschedulable, impossibility_message(*task));
+    if (task->sequence == sequence)
+      fail(state, *task, FaultKind::unschedulable, impossibility_message(*task));
   }
 }
 
@@ -227,7 +240,8 @@ bool sweep_waiting(State& state) {
     } else if (!demand->is_reported && head->queued_at + explain_wait_after <= state.now) {
       const std::string obstacle = lasting_obstacle(state, *demand);
       demand->is_reported = !obstacle.empty();
-      if (demand->is_reported) notify(state, *head->job, fmt::format("{} is still waiting: {}", describe_request(*head), obstacle));
+      if (demand->is_reported)
+        notify(state, *head->job, fmt::format("{} is still waiting: {}", describe_request(*head), obstacle));
     }
   }
   propagate(state);

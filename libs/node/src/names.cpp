@@ -16,7 +16,8 @@ void answer(State& state, WorkerId to, ipc::RequestId request, const Fault& faul
   Worker* worker = find_worker(state, to);
   if (worker == nullptr) return;
   if (actor != nullptr) give_hold(*worker, hold(*actor));
-  state.out.send(to, ipc::Answer{request, fault.kind, fault.message, 0, actor != nullptr ? actor->id : ObjectId{}});
+  state.out.send(
+      to, ipc::Answer{request, fault.kind, fault.message, 0, actor != nullptr ? actor->id : ObjectId{}});
 }
 
 Fault wrong_class(const std::string& name, const NameHolder& holder, const std::string& expected) {
@@ -56,8 +57,10 @@ void on_name_claimed(State& state, const ClaimName& claim, const std::optional<N
   Object* rival = living_actor(state, holder->actor);
   // A rival that has just died gives up the name before this next claim arrives.
   if (rival == nullptr) return claim_name(state, actor);
-  Fault refusal{FaultKind::name_taken, fmt::format("an actor named \"{}\" exists already\n"
-                                                   "  use get_or_spawn to share it, or rt::kill to replace it", claim.name)};
+  Fault refusal{FaultKind::name_taken,
+                fmt::format("an actor named \"{}\" exists already\n"
+                            "  use get_or_spawn to share it, or rt::kill to replace it",
+                            claim.name)};
   if (actor.get_if_exists && holder->class_name == claim.class_name) {
     answer(state, actor.creator, std::exchange(actor.request, 0), {}, rival);
   } else if (actor.get_if_exists) {

@@ -24,7 +24,10 @@ void sweep(State& state) {
 }  // namespace
 
 State::State(Config given)
-    : config(std::move(given)), arena(config.store_bytes), supply(config), core_load(config.work_cores.size()) {}
+    : config(std::move(given)),
+      arena(config.store_bytes),
+      supply(config),
+      core_load(config.work_cores.size()) {}
 
 Node::Node(Config config) : state_(std::make_unique<State>(std::move(config))) {}
 Node::~Node() = default;
@@ -32,7 +35,8 @@ Node::~Node() = default;
 void Node::on_job(Instant now, JobId job, JobSpec spec) { start_job(at(*state_, now), job, std::move(spec)); }
 
 void Node::on_stop_job(Instant now, JobId job, const std::string& reason) {
-  if (const auto found = state_->jobs.find(job); found != state_->jobs.end()) stop_job(at(*state_, now), found->second, reason);
+  if (const auto found = state_->jobs.find(job); found != state_->jobs.end())
+    stop_job(at(*state_, now), found->second, reason);
 }
 
 void Node::on_worker_started(WorkerId worker, int pid) {
@@ -58,7 +62,8 @@ void Node::on_worker_broken(WorkerId worker, const std::string& reason) {
 }
 
 void Node::on_recalled(Instant now, const Recall& recall, ipc::Ticket first) {
-  if (Worker* worker = find_worker(*state_, recall.worker)) node::on_recalled(at(*state_, now), *worker, first, recall.end);
+  if (Worker* worker = find_worker(*state_, recall.worker))
+    node::on_recalled(at(*state_, now), *worker, first, recall.end);
   propagate(*state_);
 }
 
@@ -98,6 +103,8 @@ Instant Node::next_deadline() const {
 Outbox& Node::outbox() { return state_->out; }
 int64_t Node::store_free_bytes() const { return node::store_free_bytes(*state_); }
 Status Node::status() const { return status_of(*state_); }
-std::vector<Row> Node::list(Listing kind, JobId job, size_t limit) const { return node::list(*state_, kind, job, limit); }
+std::vector<Row> Node::list(Listing kind, JobId job, size_t limit) const {
+  return node::list(*state_, kind, job, limit);
+}
 
 }  // namespace rt::node

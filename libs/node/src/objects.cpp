@@ -55,7 +55,8 @@ void destroy(State& state, Object& object) {
 /// An actor or a waiting reservation ends with its last handle. Ending seals it, which brings it back here.
 void on_unheld(State& state, Object& object) {
   if (object.actor && object.actor->phase != Actor::Phase::dead) {
-    end_actor(state, *hold(object).actor, {FaultKind::actor_died, "its last handle was dropped"}, Ending::graceful);
+    end_actor(state, *hold(object).actor, {FaultKind::actor_died, "its last handle was dropped"},
+              Ending::graceful);
     release(state, object);
   } else if (object.task != nullptr) {
     fail(state, *hold(object).task, FaultKind::cancelled, "its last handle was dropped");
@@ -126,7 +127,8 @@ void seal(State& state, Object& object, FaultKind fault, std::string_view messag
   if (object.watchers.size() + object.dependents.size() > 0) state.sealed.push_back(&hold(object));
 }
 
-void seal_with_value(State& state, Object* object, Worker& from, const ipc::Value& value, ipc::Ids contained) {
+void seal_with_value(State& state, Object* object, Worker& from, const ipc::Value& value,
+                     ipc::Ids contained) {
   if (value.block) {
     const auto found = from.unsealed_blocks.find(value.block->offset);
     if (found == from.unsealed_blocks.end() || found->second != value.block->size) {
@@ -157,7 +159,8 @@ void on_allocate(State& state, Worker& worker, const ipc::Allocate& request) {
   if (request.size > state.config.store_bytes) return refuse_allocation(state, worker.id, request);
   // What the worker released just before may be what makes room.
   propagate(state);
-  if (!try_allocate(state, worker, request)) state.waiting_allocations.push_back({worker.id, request, state.now + wait_for_room});
+  if (!try_allocate(state, worker, request))
+    state.waiting_allocations.push_back({worker.id, request, state.now + wait_for_room});
 }
 
 void on_abandon(State& state, Worker& worker, uint64_t offset) {

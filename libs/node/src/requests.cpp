@@ -18,7 +18,8 @@ std::string describe_short_kinds(const Bundle& whole, const Need& need, Kinds ki
   if ((kinds & cpu_kind) != 0) parts.push_back(counted(to_units(whole.cpus), "CPU"));
   if ((kinds & gpu_kind) != 0) parts.push_back(counted(to_units(whole.gpus), "GPU"));
   if ((kinds & gpu_kind) != 0 && whole.gpus > 0 && asked.gpu_memory_bytes > 0) {
-    parts.back() += whole.gpu_memory_bytes > 0 ? " of up to " + format_bytes(whole.gpu_memory_bytes) : " of unknown memory";
+    parts.back() += whole.gpu_memory_bytes > 0 ? " of up to " + format_bytes(whole.gpu_memory_bytes)
+                                               : " of unknown memory";
   }
   if ((kinds & memory_kind) != 0) parts.push_back(format_bytes(whole.memory_bytes) + " of memory");
   std::set<std::string> names;
@@ -37,8 +38,8 @@ std::string find_impossibility(const State& state, const Demand& demand) {
     const Supply whole(state.config);
     const Kinds kinds = whole.shortage(need.bundles);
     if (kinds == 0) return {};
-    return fmt::format("it needs {}, and the largest node ({}) has {}\n  {}", describe_need(need), state.config.name,
-                       describe_short_kinds(whole.remaining(), need, kinds),
+    return fmt::format("it needs {}, and the largest node ({}) has {}\n  {}", describe_need(need),
+                       state.config.name, describe_short_kinds(whole.remaining(), need, kinds),
                        (kinds & gpu_kind) != 0 ? "lower `.gpus`, share devices with a fraction, or add a node"
                                                : "ask for less, or add a node that has enough");
   }
@@ -49,12 +50,14 @@ std::string find_impossibility(const State& state, const Demand& demand) {
                        counted(reservation->bundles.size(), "bundle"));
   }
   const Bundle& whole = reservation->bundles[need.reserved_bundle];
-  Devices devices((kinds_in(whole) & gpu_kind) != 0 ? std::clamp<Amount>(whole.gpus / one_unit, 1, limits::gpus_per_node) : 0);
+  Devices devices((kinds_in(whole) & gpu_kind) != 0
+                      ? std::clamp<Amount>(whole.gpus / one_unit, 1, limits::gpus_per_node)
+                      : 0);
   std::iota(devices.begin(), devices.end(), 0);
   const Kinds kinds = Supply(whole, devices).shortage(need.bundles);
   if (kinds == 0) return {};
-  return fmt::format("it needs {}, and bundle {} of its reservation has {}", describe_need(need), need.reserved_bundle,
-                     describe_short_kinds(whole, need, kinds));
+  return fmt::format("it needs {}, and bundle {} of its reservation has {}", describe_need(need),
+                     need.reserved_bundle, describe_short_kinds(whole, need, kinds));
 }
 
 /// The least used cores. The overhead's share is left to whatever else runs.
@@ -77,7 +80,8 @@ std::string describe_request(const Task& task) {
   if (task.kind == Task::Kind::reservation) return "a reservation";
   if (task.kind != Task::Kind::gang) return "`" + task.name() + "`";
   const size_t size = task.demand->need->bundles.size();
-  return size == 1 ? fmt::format("actor `{}`", task.name()) : fmt::format("a group of {} `{}` actors", size, task.name());
+  return size == 1 ? fmt::format("actor `{}`", task.name())
+                   : fmt::format("a group of {} `{}` actors", size, task.name());
 }
 
 std::string describe_need(const Need& need) {
@@ -88,7 +92,8 @@ std::string describe_need(const Need& need) {
   }
   constexpr size_t most_shown = 8;
   std::vector<std::string> parts;
-  for (size_t i = 0; i < std::min(bundles.size(), most_shown); ++i) parts.push_back("[" + describe(bundles[i]) + "]");
+  for (size_t i = 0; i < std::min(bundles.size(), most_shown); ++i)
+    parts.push_back("[" + describe(bundles[i]) + "]");
   if (bundles.size() > most_shown) parts.push_back(fmt::format("{} more", bundles.size() - most_shown));
   return join_with_and(parts);
 }
@@ -98,7 +103,8 @@ std::string impossibility_message(const Task& task) {
                      describe_request(task), task.demand->impossibility);
 }
 
-void attach_demand(State& state, Task& task, std::span<const Bundle> bundles, const ipc::CallOptions* options) {
+void attach_demand(State& state, Task& task, std::span<const Bundle> bundles,
+                   const ipc::CallOptions* options) {
   Need& need = state.scratch_need;
   need.job = task.job->id;
   need.bundles.assign(bundles.begin(), bundles.end());
@@ -116,8 +122,9 @@ void attach_demand(State& state, Task& task, std::span<const Bundle> bundles, co
   if (is_new) demand->impossibility = find_impossibility(state, *demand);
   if (demand->impossibility.empty() || need.reservation || std::exchange(demand->is_reported, true)) return;
   if (state.config.unschedulable_grace == Duration::zero()) return;
-  notify(state, *task.job, fmt::format("{}\n  it fails as Unschedulable in {} (--unschedulable-grace)",
-                                       impossibility_message(task), format_duration(state.config.unschedulable_grace)));
+  notify(state, *task.job,
+         fmt::format("{}\n  it fails as Unschedulable in {} (--unschedulable-grace)",
+                     impossibility_message(task), format_duration(state.config.unschedulable_grace)));
 }
 
 Supply& supply_of(State& state, const Demand& demand) {
@@ -151,14 +158,17 @@ void set_lent(State& state, Grant& grant, bool is_lent) {
 }
 
 void on_reserve(State& state, Worker& worker, const ipc::Reserve& reserve) {
-  const bool is_flawed = std::ranges::any_of(reserve.bundles, [](const Bundle& each) { return !each.flaw().empty(); });
-  if (is_flawed || reserve.bundles.empty() || reserve.bundles.size() > limits::group_members) ipc::Decoder::malformed();
+  const bool is_flawed =
+      std::ranges::any_of(reserve.bundles, [](const Bundle& each) { return !each.flaw().empty(); });
+  if (is_flawed || reserve.bundles.empty() || reserve.bundles.size() > limits::group_members)
+    ipc::Decoder::malformed();
   Object& handle = create_object(state, worker, reserve.id);
   handle.reservation = std::make_unique<Reservation>(Reservation{reserve.bundles, reserve.strategy});
   if (reserve.strategy == ipc::Strategy::strict_spread && reserve.bundles.size() > 1) {
-    return seal(state, handle, FaultKind::unschedulable,
-                fmt::format("a strict_spread reservation of {} bundles needs as many nodes, and the cluster has 1",
-                            reserve.bundles.size()));
+    return seal(
+        state, handle, FaultKind::unschedulable,
+        fmt::format("a strict_spread reservation of {} bundles needs as many nodes, and the cluster has 1",
+                    reserve.bundles.size()));
   }
   // Unlike a task, it does not hold its result: nobody could use a reservation that has no handle.
   Task& task = new_task(state, Task::Kind::reservation, worker, nullptr);

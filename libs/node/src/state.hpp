@@ -95,7 +95,8 @@ int64_t store_free_bytes(const State& state);
 // requests.cpp
 
 /// Reports a need that can never be met, at once and once.
-void attach_demand(State& state, Task& task, std::span<const Bundle> bundles, const ipc::CallOptions* options);
+void attach_demand(State& state, Task& task, std::span<const Bundle> bundles,
+                   const ipc::CallOptions* options);
 Supply& supply_of(State& state, const Demand& demand);
 Grant take_grant(State& state, Demand& demand, const Bundle& bundle);
 void return_grant(State& state, Grant& grant);

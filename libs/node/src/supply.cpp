@@ -19,12 +19,14 @@ Kinds kinds_in(const Bundle& bundle) {
 }
 
 Supply::Supply(const Config& config) : Supply(config.total, {}) {
-  for (uint32_t i = 0; i < config.gpus.size(); ++i) devices_.push_back({i, one_unit, config.gpus[i].memory_bytes});
+  for (uint32_t i = 0; i < config.gpus.size(); ++i)
+    devices_.push_back({i, one_unit, config.gpus[i].memory_bytes});
 }
 
 Supply::Supply(const Bundle& bundle, const Devices& devices)
     : plain_{.cpus = bundle.cpus, .memory_bytes = bundle.memory_bytes, .custom = bundle.custom} {
-  for (const uint32_t index : devices) devices_.push_back({index, share_of_each_device(bundle), bundle.gpu_memory_bytes});
+  for (const uint32_t index : devices)
+    devices_.push_back({index, share_of_each_device(bundle), bundle.gpu_memory_bytes});
 }
 
 Kinds Supply::shortage(const Bundle& bundle) const {
@@ -75,7 +77,8 @@ void Supply::adjust(const Bundle& bundle, const Devices& devices, int sign) {
   plain_.cpus += sign * bundle.cpus;
   plain_.memory_bytes += sign * bundle.memory_bytes;
   for (const CustomAmount& item : bundle.custom) {
-    if (item.amount != 0) std::ranges::find(plain_.custom, item.name, &CustomAmount::name)->amount += sign * item.amount;
+    if (item.amount != 0)
+      std::ranges::find(plain_.custom, item.name, &CustomAmount::name)->amount += sign * item.amount;
   }
   for (const uint32_t index : devices) {
     Device& device = *std::ranges::find(devices_, index, &Device::index);

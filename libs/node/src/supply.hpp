@@ -36,7 +36,8 @@ class Supply {
   /// What `bundles` would run short of if they were all taken.
   Kinds shortage(std::span<const Bundle> bundles) const;
 
-  /// A blocked worker lends its CPUs and takes them back when it resumes, even if that leaves fewer than none.
+  /// A blocked worker lends its CPUs and takes them back when it resumes, even if that leaves fewer than
+  /// none.
   void add_cpus(Amount cpus) { plain_.cpus += cpus; }
 
   Bundle remaining() const;

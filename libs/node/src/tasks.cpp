@@ -31,7 +31,8 @@ void conclude(State& state, Task& task, Duration run_time) {
 void inherit_failure(State& state, Task& task, const Object& cause) {
   std::string message(as_text(cause.data.view()));
   // A long chain of dependents must not make a long message.
-  if (!cause.is_inherited) message = fmt::format("{} lacks what it depends on: {}", describe_request(task), message);
+  if (!cause.is_inherited)
+    message = fmt::format("{} lacks what it depends on: {}", describe_request(task), message);
   if (task.result != nullptr) task.result->is_inherited = true;
   fail(state, task, cause.fault, message);
 }
@@ -109,7 +110,8 @@ void on_resolved(State& state, Task& task, const Object* object) {
   if (const Object* reservation = task.demand != nullptr ? task.demand->reservation : nullptr) {
     if (reservation->fault != FaultKind::none) return inherit_failure(state, task, *reservation);
     // A reservation never grows, so there is nothing to wait for.
-    if (!task.demand->impossibility.empty()) return fail(state, task, FaultKind::unschedulable, impossibility_message(task));
+    if (!task.demand->impossibility.empty())
+      return fail(state, task, FaultKind::unschedulable, impossibility_message(task));
   }
   if (--task.unresolved > 0) return;
   if (task.kind == Task::Kind::method) return advance_calls(state, *task.actor, task.caller);
@@ -180,15 +182,16 @@ void fail_overdue_tasks(State& state) {
     state.timeouts.erase(state.timeouts.begin());
     task.deadline = never;
     fail(state, task, FaultKind::timeout,
-         fmt::format("`{}` ran past its timeout of {} on node {} (pid {})", task.name(), format_duration(task.timeout),
-                     state.config.name, task.worker->pid));
+         fmt::format("`{}` ran past its timeout of {} on node {} (pid {})", task.name(),
+                     format_duration(task.timeout), state.config.name, task.worker->pid));
   }
 }
 
 void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   if (task.kind == Task::Kind::gang) {
     // Ending one member of a gang that has not started ends them all, and the request with them.
-    Actor* member = *std::ranges::find_if(task.gang->members, [](const Actor* each) { return each != nullptr; });
+    Actor* member =
+        *std::ranges::find_if(task.gang->members, [](const Actor* each) { return each != nullptr; });
     return end_actor(state, *member, {kind, std::string(message)}, Ending::abrupt);
   }
   const bool is_news = task.result != nullptr;

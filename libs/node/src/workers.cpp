@@ -36,8 +36,8 @@ void give_up_grant(State& state, Worker& worker) {
 std::string describe_death(const State& state, const Worker& worker, const ExitCause& cause) {
   const std::string how = worker.offence.empty() ? cause.summary : "was killed because " + worker.offence;
   const bool needs_colon = !cause.last_words.empty() && cause.last_words.front() != '\n';
-  return fmt::format("{} on node {} (pid {}){}{}", how, state.config.name, worker.pid, needs_colon ? ": " : "",
-                     cause.last_words);
+  return fmt::format("{} on node {} (pid {}){}{}", how, state.config.name, worker.pid,
+                     needs_colon ? ": " : "", cause.last_words);
 }
 
 /// Tasks that were only sent ahead never started, so they cost no retry.
@@ -47,7 +47,8 @@ void recover_tasks(State& state, Worker& worker, ipc::Ticket first_unclaimed, co
     // A worker that cannot even start must not be tried for ever.
     const bool has_begun = task->ticket < std::max<ipc::Ticket>(first_unclaimed, 1);
     if (has_begun && !spend_retry(*task)) {
-      const std::string attempts = task->attempt > 0 ? fmt::format("after {} attempts, ", task->attempt + 1) : "";
+      const std::string attempts =
+          task->attempt > 0 ? fmt::format("after {} attempts, ", task->attempt + 1) : "";
       fail(state, *task, FaultKind::worker_crashed, fmt::format("{}`{}` {}", attempts, task->name(), death));
       continue;
     }
@@ -64,7 +65,8 @@ void disown_submitted(State& state, Worker& worker, bool cancels_unheld) {
     worker.submitted.remove(task);
     task->submitter = nullptr;
     if (!cancels_unheld || task->result == nullptr || task->result->holds > 1) continue;
-    fail(state, *task, FaultKind::cancelled, fmt::format("`{}` was cancelled, since its submitter died", task->name()));
+    fail(state, *task, FaultKind::cancelled,
+         fmt::format("`{}` was cancelled, since its submitter died", task->name()));
     propagate(state);
   }
 }
@@ -72,7 +74,8 @@ void disown_submitted(State& state, Worker& worker, bool cancels_unheld) {
 JobOutcome outcome_of(const State& state, const Worker& driver, const ExitCause& cause) {
   if (driver.job->stop_reason) return {JobState::stopped, cause.code, *driver.job->stop_reason};
   if (cause.code == 0) return {JobState::succeeded, 0, ""};
-  if (cause.by_signal || driver.pid == 0) return {JobState::failed, cause.code, "`main` " + describe_death(state, driver, cause)};
+  if (cause.by_signal || driver.pid == 0)
+    return {JobState::failed, cause.code, "`main` " + describe_death(state, driver, cause)};
   return {JobState::failed, cause.code, cause.last_words};
 }
 
@@ -116,11 +119,12 @@ Worker& start_worker(State& state, Job& job, Worker::Role role, const Grant* gra
 
 Worker& lease_worker(State& state, Job& job, Grant grant) {
   const auto suits = [&](const Worker* worker) {
-    return worker->job == &job && worker->threads == grant.bundle->threads() && worker->devices == grant.devices &&
-           worker->cores == grant.cores;
+    return worker->job == &job && worker->threads == grant.bundle->threads() &&
+           worker->devices == grant.devices && worker->cores == grant.cores;
   };
   const auto found = std::find_if(state.idle.rbegin(), state.idle.rend(), suits);
-  Worker& worker = found != state.idle.rend() ? **found : start_worker(state, job, Worker::Role::tasks, &grant);
+  Worker& worker =
+      found != state.idle.rend() ? **found : start_worker(state, job, Worker::Role::tasks, &grant);
   remove_from(state.idle, worker);
   state.busy.push_back(&worker);
   worker.grant = std::move(grant);
@@ -180,7 +184,8 @@ void take_from_worker(State& state, Task& task) {
     worker.sent_bytes -= task.sent_bytes;
   }
   task.phase = Task::Phase::waiting;
-  if (task.deadline != never) state.timeouts.erase({std::exchange(task.deadline, never), task.sequence, &task});
+  if (task.deadline != never)
+    state.timeouts.erase({std::exchange(task.deadline, never), task.sequence, &task});
 }
 
 void recall(State& state, Worker& worker) {
@@ -200,7 +205,8 @@ void on_recalled(State& state, Worker& worker, ipc::Ticket first, ipc::Ticket en
   if (worker.role != Worker::Role::tasks) return;
   // With its ring read and the rest taken back, the worker is running just this task.
   const Task* running = worker.sent.front();
-  if (running != nullptr && running->result == nullptr && running->ticket < first) return kill_worker(state, worker);
+  if (running != nullptr && running->result == nullptr && running->ticket < first)
+    return kill_worker(state, worker);
   end_lease_if_done(state, worker);
 }
 
@@ -265,7 +271,8 @@ bool sweep_workers(State& state) {
   for (Worker* worker : state.busy) {
     if (worker->sent.size() < 2) continue;
     has_more = true;
-    if (std::exchange(worker->ticket_at_sweep, worker->sent.front()->ticket) != worker->sent.front()->ticket) continue;
+    if (std::exchange(worker->ticket_at_sweep, worker->sent.front()->ticket) != worker->sent.front()->ticket)
+      continue;
     worker->is_brisk = false;
     recall(state, *worker);
   }

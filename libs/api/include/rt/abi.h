@@ -58,8 +58,8 @@ rt_id rt_ref_id(const rt_ref* ref);
 /* For an id that was read from a value which the caller still holds. */
 rt_ref* rt_ref_adopt(rt_id id);
 
-/* Values. A source adds to `size` all that it would write, and writes only what fits in `capacity`. If that was
- * not everything, it is called again with enough room. `data` is aligned to 16. */
+/* Values. A source adds to `size` all that it would write, and writes only what fits in `capacity`. If that
+ * was not everything, it is called again with enough room. `data` is aligned to 16. */
 
 typedef struct {
   unsigned char* data;
@@ -77,7 +77,8 @@ void rt_sink_contain(rt_sink* sink, rt_ref* ref);
 void rt_sink_depend(rt_sink* sink, rt_ref* ref);
 
 rt_status rt_put(rt_source value, rt_ref** result);
-/* Waits until `count` refs are ready, or with `until_failure` until one has failed. A negative timeout is none. */
+/* Waits until `count` refs are ready, or with `until_failure` until one has failed. A negative timeout is
+ * none. */
 rt_status rt_wait(rt_ref* const* refs, size_t size, size_t count, int until_failure, int64_t timeout_ns);
 int rt_is_ready(const rt_ref* ref);
 /* The value or the failure of a ready ref. The bytes last as long as the ref. */
@@ -145,20 +146,21 @@ void rt_become(rt_promise* promise, void* self, void (*destroy)(void* self));
 rt_promise* rt_defer(rt_promise* promise);
 
 /* `actor` is null for a task, and `options` for the defaults. */
-rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options* options, rt_source arguments,
-                    rt_ref** result);
+rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options* options,
+                    rt_source arguments, rt_ref** result);
 
 /* Actors. */
 
 enum { RT_SPAWN_GROUP = 1, RT_SPAWN_GET_IF_EXISTS = 2, RT_SPAWN_KEEPS_ARGUMENTS = 4 };
 /* Refuses a count that is out of range before it writes to `actors`. */
-rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments, int64_t count,
-                   uint32_t flags, rt_ref** actors);
+rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments,
+                   int64_t count, uint32_t flags, rt_ref** actors);
 rt_status rt_kill(rt_ref* actor);
 /* `class_spelling` is as for rt_register. */
 rt_status rt_find(const char* name, const char* class_spelling, rt_ref** actor);
 
-rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy, rt_ref** reservation);
+rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy,
+                     rt_ref** reservation);
 
 /* Where the caller runs. Strings last until the thread's next call of the same function. */
 

@@ -1,7 +1,8 @@
 /// Turns the structs of messages.hpp into bytes and back.
 ///
 /// Both ends of a ring come from one build, so a message needs no version: it is its tag, then its fields in
-/// order. A struct lists them in `fields()`. Decoding checks every length, and its views point into the input.
+/// order. A struct lists them in `fields()`. Decoding checks every length, and its views point into the
+/// input.
 #pragma once
 
 #include <algorithm>
@@ -134,7 +135,8 @@ class Decoder {
   void get(std::span<const T>& run) {
     const size_t count = tag<uint32_t>();
     if (count > 0) position_ = round_up(position_, run_alignment<T>);
-    run = count == 0 ? std::span<const T>() : std::span(reinterpret_cast<const T*>(take(count * sizeof(T))), count);
+    run = count == 0 ? std::span<const T>()
+                     : std::span(reinterpret_cast<const T*>(take(count * sizeof(T))), count);
   }
   void get(std::string_view& text) {
     std::span<const char> run;

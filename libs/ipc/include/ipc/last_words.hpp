@@ -6,7 +6,8 @@
 
 namespace rt::ipc {
 
-/// Starts each frame of a backtrace, and is followed by a mangled name, since a signal handler cannot demangle.
+/// Starts each frame of a backtrace, and is followed by a mangled name, since a signal handler cannot
+/// demangle.
 inline constexpr std::string_view frame_prefix = "\n    at ";
 
 /// Demangles the frames and leaves all else.

@@ -80,8 +80,25 @@ enum class Strategy : uint8_t { pack, spread, strict_pack, strict_spread };
 // From a worker to its raylet. A message that brings a new id also makes the sender its holder.
 
 enum class Up : uint8_t {
-  define, submit, spawn, reserve, put, allocate, abandon, hold, release, watch, blocked, resumed,
-  started, deferred, done, cancel, kill, find, ask,
+  define,
+  submit,
+  spawn,
+  reserve,
+  put,
+  allocate,
+  abandon,
+  hold,
+  release,
+  watch,
+  blocked,
+  resumed,
+  started,
+  deferred,
+  done,
+  cancel,
+  kill,
+  find,
+  ask,
 };
 
 /// Comes before a process first uses a function.
@@ -280,8 +297,8 @@ struct Run {
   bool arguments_are_stored = false;
   std::vector<Dependency> dependencies;
   auto fields() {
-    return std::tie(ticket, id, function, signature, attempt, timed, name, actor, arguments, arguments_are_stored,
-                    dependencies);
+    return std::tie(ticket, id, function, signature, attempt, timed, name, actor, arguments,
+                    arguments_are_stored, dependencies);
   }
 };
 

@@ -30,7 +30,8 @@ struct Config {
   uint64_t store_bytes = limits::gib;
   uint64_t submit_budget_bytes = 64 * limits::mib;
   Duration unschedulable_grace = 10s;
-  /// With this many tasks blocked in `get`, only what they wait for may start. 0 for 4 a CPU, and at least 16.
+  /// With this many tasks blocked in `get`, only what they wait for may start. 0 for 4 a CPU, and at
+  /// least 16.
   uint32_t max_blocked_workers = 0;
 };
 

@@ -64,7 +64,8 @@ struct JobEnded {
   TaskCounts counts;
 };
 
-using Effect = std::variant<StartWorker, SignalWorker, Recall, ClaimName, ReleaseName, FindName, Notice, JobEnded>;
+using Effect =
+    std::variant<StartWorker, SignalWorker, Recall, ClaimName, ReleaseName, FindName, Notice, JobEnded>;
 
 class Outbox {
  public:
@@ -79,7 +80,8 @@ class Outbox {
   /// Calls `deliver(WorkerId, Bytes)` for each message in order, and forgets them.
   template <class Deliver>
   void take_messages(Deliver deliver) {
-    for (const Letter& letter : letters_) deliver(letter.to, encoder_.bytes().subspan(letter.offset, letter.size));
+    for (const Letter& letter : letters_)
+      deliver(letter.to, encoder_.bytes().subspan(letter.offset, letter.size));
     letters_.clear();
     encoder_.clear();
   }

@@ -1,4 +1,5 @@
-/// Trains one model for each fold of a dataset, in parallel, on a group of actors. docs/bagging.md is the guide.
+/// Trains one model for each fold of a dataset, in parallel, on a group of actors. docs/bagging.md is the
+/// guide.
 #pragma once
 
 #include <functional>
@@ -56,8 +57,8 @@ struct Result {
   std::vector<std::string> notices{};
 };
 
-/// Completes `given`. A fold gets the cluster's CPUs divided by the folds, from 1 up to the largest node, and 2 of
-/// them are overhead once it has 8.
+/// Completes `given`. A fold gets the cluster's CPUs divided by the folds, from 1 up to the largest node, and
+/// 2 of them are overhead once it has 8.
 Resources default_bundle(Resources given, int folds, const std::vector<Node>& nodes);
 
 namespace detail {
@@ -72,13 +73,16 @@ struct Member {
 };
 
 /// Starts a group of members, given the stored training and test data.
-using Hire = std::function<std::vector<Member>(const rt::Options&, int size, const Ref<Blob>&, const Ref<Blob>&)>;
+using Hire =
+    std::function<std::vector<Member>(const rt::Options&, int size, const Ref<Blob>&, const Ref<Blob>&)>;
 
-Result fit(const learn::LearnerRef& learner, const learn::Dataset& data, const Options& options, const Hire& hire);
+Result fit(const learn::LearnerRef& learner, const learn::Dataset& data, const Options& options,
+           const Hire& hire);
 
 }  // namespace detail
 
-/// The actor that trains folds. It reads the data in place, so a node has one copy however many folds it runs.
+/// The actor that trains folds. It reads the data in place, so a node has one copy however many folds it
+/// runs.
 template <learn::Learner L>
 class FoldTrainer {
  public:
@@ -102,7 +106,8 @@ class FoldTrainer {
 /// cluster, or on which workers died.
 template <learn::Learner L>
 Result fit(const L& learner, const learn::Dataset& data, const Options& options = {}) {
-  const auto hire = [&](const rt::Options& bundle, int size, const Ref<detail::Blob>& rows, const Ref<detail::Blob>& test) {
+  const auto hire = [&](const rt::Options& bundle, int size, const Ref<detail::Blob>& rows,
+                        const Ref<detail::Blob>& test) {
     std::vector<detail::Member> members;
     for (const auto& actor : rt::with(bundle).spawn_group<FoldTrainer<L>>(size, learner, rows, test)) {
       const auto train = [actor](const learn::Fold& fold, const learn::FitOptions& how) {

@@ -44,7 +44,8 @@ class Actor {
 template <class T>
 class ActorWithOptions {
  public:
-  ActorWithOptions(detail::Handle handle, Options options) : handle_(std::move(handle)), options_(std::move(options)) {}
+  ActorWithOptions(detail::Handle handle, Options options)
+      : handle_(std::move(handle)), options_(std::move(options)) {}
 
   template <auto Method, class... Arguments>
   detail::ResultRef<Method> call(Arguments&&... arguments) const {

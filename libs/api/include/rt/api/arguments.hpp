@@ -19,15 +19,18 @@ template <class Argument, class Parameter>
 concept Fits = StandsFor<Argument, Parameter> || std::is_convertible_v<Argument, std::decay_t<Parameter>>;
 
 template <class Parameter>
-concept WritesBack = std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
+concept WritesBack =
+    std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
 
 /// Raises one short compile error, and returns false, unless the arguments fit.
 template <class... Parameters, class... Arguments>
 constexpr bool check_arguments(List<Parameters...>, List<Arguments...>) {
   if constexpr (sizeof...(Parameters) != sizeof...(Arguments)) {
-    static_assert(never<List<Arguments...>>, "rt: wrong number of arguments (default arguments do not apply)");
+    static_assert(never<List<Arguments...>>,
+                  "rt: wrong number of arguments (default arguments do not apply)");
     return false;
-  } else if constexpr ((WritesBack<Parameters> || ...) || (std::is_pointer_v<std::decay_t<Parameters>> || ...)) {
+  } else if constexpr ((WritesBack<Parameters> || ...) ||
+                       (std::is_pointer_v<std::decay_t<Parameters>> || ...)) {
     static_assert(never<List<Arguments...>>,
                   "rt: a remote function gets copies, so it can take no pointer or non-const reference");
     return false;
@@ -66,13 +69,15 @@ void write_argument(Writer& out, const Argument& argument) {
 template <class... Parameters, class Send, class... Arguments>
 void send_arguments(List<Parameters...>, const Send& send, Arguments&&... arguments) {
   [&](const auto&... converted) {
-    send_encoded([&]([[maybe_unused]] Writer& out) { (write_argument<Parameters>(out, converted), ...); }, send);
+    send_encoded([&]([[maybe_unused]] Writer& out) { (write_argument<Parameters>(out, converted), ...); },
+                 send);
   }(convert<Parameters>(std::forward<Arguments>(arguments))...);
 }
 
 class ArgumentReader {
  public:
-  explicit ArgumentReader(const rt_call& call) : inline_(call.arguments), next_dependency_(call.dependencies) {}
+  explicit ArgumentReader(const rt_call& call)
+      : inline_(call.arguments), next_dependency_(call.dependencies) {}
 
   template <class T>
   T next() {

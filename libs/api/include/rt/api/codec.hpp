@@ -39,7 +39,8 @@ inline constexpr bool is_array<std::array<T, N>> = true;
 /// Whether a `T` is nothing but numbers, so that a run of them can be copied whole or read in place.
 template <class T>
 constexpr bool is_flat() {
-  if constexpr (!std::is_trivially_copyable_v<T> || alignof(T) > 16 || !requires { typename Codec<T>::BuiltIn; }) {
+  if constexpr (!std::is_trivially_copyable_v<T> || alignof(T) > 16 ||
+                !requires { typename Codec<T>::BuiltIn; }) {
     return false;
   } else if constexpr (is_array<T>) {
     return is_flat<typename T::value_type>();
@@ -96,9 +97,10 @@ struct Codec {
     } else if constexpr (detail::is_plain_struct<T>()) {
       detail::visit_fields(value, [&](const auto&... field) { (out.write(field), ...); });
     } else {
-      static_assert(detail::never<T>,
-                    "rt cannot send this type. Pointers never travel; for a class with private members, a base, "
-                    "a C array or over 32 fields, specialise rt::Codec<T>");
+      static_assert(
+          detail::never<T>,
+          "rt cannot send this type. Pointers never travel; for a class with private members, a base, "
+          "a C array or over 32 fields, specialise rt::Codec<T>");
     }
   }
 
@@ -118,7 +120,8 @@ struct Codec {
       return items;
     } else if constexpr (detail::ForwardList<T>) {
       T items;
-      for (auto left = in.read<uint64_t>(); left > 0; --left) items.push_front(in.read<typename T::value_type>());
+      for (auto left = in.read<uint64_t>(); left > 0; --left)
+        items.push_front(in.read<typename T::value_type>());
       items.reverse();
       return items;
     } else if constexpr (detail::is_array<T>) {
@@ -126,7 +129,9 @@ struct Codec {
       for (auto& item : items) item = in.read<typename T::value_type>();
       return items;
     } else if constexpr (detail::is_plain_struct<T>()) {
-      return [&]<class... Fields>(detail::List<Fields...>) { return T{in.read<Fields>()...}; }(detail::FieldTypes<T>{});
+      return [&]<class... Fields>(detail::List<Fields...>) {
+        return T{in.read<Fields>()...};
+      }(detail::FieldTypes<T>{});
     } else {
       // Whoever reads a type also writes it, and `write` has the one error message.
       std::terminate();
@@ -236,7 +241,8 @@ void write_stored(Writer& out, const T& value) {
   } else if constexpr (requires { typename T::element_type; }) {
     out.write(std::span<const typename T::element_type>(value));
   } else {
-    static_assert(never<T>, "rt cannot send a C array or a function: pass a std::array, std::vector or std::span");
+    static_assert(never<T>,
+                  "rt cannot send a C array or a function: pass a std::array, std::vector or std::span");
   }
 }
 

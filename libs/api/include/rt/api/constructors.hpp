@@ -1,4 +1,5 @@
-/// A constructor has no address and so no signature to read. Its parameters are worked out from the arguments.
+/// A constructor has no address and so no signature to read. Its parameters are worked out from the
+/// arguments.
 #pragma once
 
 #include <rt/api/functions.hpp>
@@ -40,7 +41,8 @@ struct Deduce<T, std::index_sequence<I...>, Arguments...> {
   /// A ref stays a ref only where the constructor will not take its value.
   template <size_t At, class Argument>
   static constexpr bool takes_ref =
-      !takes_values && is_ref<Argument> && std::is_constructible_v<T, std::conditional_t<I == At, Argument, Any<I>>...>;
+      !takes_values && is_ref<Argument> &&
+      std::is_constructible_v<T, std::conditional_t<I == At, Argument, Any<I>>...>;
   using Owned = std::tuple<std::conditional_t<takes_ref<I, Arguments>, Arguments, Value<Arguments>>...>;
 
   /// Data is read in place wherever the constructor takes a view of it.
@@ -81,7 +83,8 @@ struct Constructor {
     }
   }
 
-  static inline const rt_function* const function = rt_register(&thunk, spell<T>(), typeid(Parameters).name());
+  static inline const rt_function* const function =
+      rt_register(&thunk, spell<T>(), typeid(Parameters).name());
 };
 
 /// A span argument, which no constructor of a vector converts.
@@ -95,7 +98,8 @@ decltype(auto) own_if_needed(Argument&& argument) {
 }
 
 template <class T, class... Arguments>
-void construct(const rt_options& options, int64_t count, uint32_t flags, rt_ref** actors, Arguments&&... arguments) {
+void construct(const rt_options& options, int64_t count, uint32_t flags, rt_ref** actors,
+               Arguments&&... arguments) {
   using Deduced = Construction<T, Arguments...>;
   if constexpr (!Deduced::is_valid) {
     static_assert(never<T>, "rt: the actor's class has no constructor that takes these arguments");

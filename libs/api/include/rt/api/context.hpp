@@ -47,10 +47,12 @@ struct Node {
 
 /// The nodes of the cluster, as they are now.
 inline std::vector<Node> nodes() {
-  const auto add = [](void* list, const char* name, const rt_resources* total, const rt_resources* free) noexcept {
+  const auto add = [](void* list, const char* name, const rt_resources* total,
+                      const rt_resources* free) noexcept {
     const auto convert = [](const rt_resources& from) {
       Resources to{from.cpus, from.overhead_cpus, from.gpus, from.memory_bytes, from.gpu_memory_bytes, {}};
-      for (size_t i = 0; i < from.custom_count; ++i) to.resources[from.custom[i].name] = from.custom[i].amount;
+      for (size_t i = 0; i < from.custom_count; ++i)
+        to.resources[from.custom[i].name] = from.custom[i].amount;
       return to;
     };
     static_cast<std::vector<Node>*>(list)->push_back({name, convert(*total), convert(*free)});

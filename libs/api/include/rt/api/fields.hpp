@@ -38,8 +38,8 @@ constexpr bool takes(std::index_sequence<I...>) {
 /// More than `max_fields` if they cannot be counted.
 template <class T, size_t Count = 0>
 constexpr size_t count_fields() {
-  if constexpr (Count > max_fields ||
-                (takes<T>(std::make_index_sequence<Count>()) && !takes<T>(std::make_index_sequence<Count + 1>()))) {
+  if constexpr (Count > max_fields || (takes<T>(std::make_index_sequence<Count>()) &&
+                                       !takes<T>(std::make_index_sequence<Count + 1>()))) {
     return Count;
   } else {
     return count_fields<T, Count + 1>();
@@ -49,7 +49,9 @@ constexpr size_t count_fields() {
 /// Braces count each element of a C array as a field and parentheses do not, which gives such an array away.
 template <class T, size_t... I>
 constexpr bool has_base_or_array(std::index_sequence<0, I...>) {
-  return requires { T{AnyBaseOf<T>{}, Any<I>{}...}; } || (sizeof...(I) > 0 && !requires { T(Any<0>{}, Any<I>{}...); });
+  return requires {
+    T{AnyBaseOf<T>{}, Any<I>{}...};
+  } || (sizeof...(I) > 0 && !requires { T(Any<0>{}, Any<I>{}...); });
 }
 
 #pragma GCC diagnostic pop

@@ -99,6 +99,7 @@ ResultRef<Function> submit(rt_ref* actor, const rt_options* options, Arguments&&
 
 /// Callers test this under `if constexpr`, so that a mistake gives one error and no cascade.
 template <auto Function, class... Arguments>
-inline constexpr bool accepts = check_arguments(typename Signature<Function>::Parameters{}, List<Arguments...>{});
+inline constexpr bool accepts =
+    check_arguments(typename Signature<Function>::Parameters{}, List<Arguments...>{});
 
 }  // namespace rt::detail

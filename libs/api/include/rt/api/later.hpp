@@ -57,7 +57,8 @@ class Later {
 
   void answer(std::optional<Value> value, std::string failure) {
     const std::lock_guard lock(state_->mutex);
-    if (std::exchange(state_->answered, true)) throw InvalidArgument("this rt::Later has been answered already");
+    if (std::exchange(state_->answered, true))
+      throw InvalidArgument("this rt::Later has been answered already");
     if (value) state_->value.emplace(std::move(*value));
     state_->failure = std::move(failure);
     state_->deliver();

@@ -13,7 +13,8 @@ namespace detail {
 template <auto Function>
 constexpr bool check_task() {
   constexpr bool is_task = !std::is_member_pointer_v<decltype(Function)> && !OutcomeOf<Function>::is_deferred;
-  static_assert(is_task, "rt: a method, and anything that returns rt::Later, is called on an actor with .call<>()");
+  static_assert(is_task,
+                "rt: a method, and anything that returns rt::Later, is called on an actor with .call<>()");
   return is_task;
 }
 
@@ -46,7 +47,8 @@ class Launcher {
     return spawn_one<T>(RT_SPAWN_GET_IF_EXISTS, std::forward<Arguments>(arguments)...);
   }
 
-  /// Starts `size` actors, each with the options' resources: all of them, or none. A name becomes "name/rank".
+  /// Starts `size` actors, each with the options' resources: all of them, or none. A name becomes
+  /// "name/rank".
   template <class T, class... Arguments>
   Group<T> spawn_group(int64_t size, Arguments&&... arguments) const {
     constexpr int64_t beyond_any_group = 1 << 20;
@@ -63,7 +65,8 @@ class Launcher {
   template <class T, class... Arguments>
   Actor<T> spawn_one(uint32_t flags, Arguments&&... arguments) const {
     rt_ref* ref = nullptr;
-    detail::construct<T>(detail::PlainOptions(options_, 0), 1, flags, &ref, std::forward<Arguments>(arguments)...);
+    detail::construct<T>(detail::PlainOptions(options_, 0), 1, flags, &ref,
+                         std::forward<Arguments>(arguments)...);
     return detail::Access::make<Actor<T>>(detail::Handle(ref));
   }
 

@@ -97,7 +97,8 @@ class View {
 /// Waits as `get` does, and copies nothing.
 template <class Items>
 View<typename Items::value_type> view(const Ref<Items>& ref, std::optional<Seconds> timeout = {}) {
-  static_assert(detail::FlatRun<Items>, "rt::view reads a string, or a vector of numbers or of plain structs of them");
+  static_assert(detail::FlatRun<Items>,
+                "rt::view reads a string, or a vector of numbers or of plain structs of them");
   const detail::Handle& handle = detail::Access::handle(ref);
   Reader in(detail::await(handle, timeout));
   return {handle, detail::read_run<typename Items::value_type>(in)};
@@ -110,7 +111,8 @@ struct WaitResult {
   std::vector<Ref<T>> pending;
 };
 
-/// Waits until `count` refs have a value or a failure. `ready` has exactly that many, or fewer after a timeout.
+/// Waits until `count` refs have a value or a failure. `ready` has exactly that many, or fewer after a
+/// timeout.
 template <class T>
 WaitResult<T> wait(const std::vector<Ref<T>>& refs, size_t count = 1, std::optional<Seconds> timeout = {}) {
   const std::vector<rt_ref*> plain = detail::plain_refs(refs);
@@ -123,17 +125,20 @@ WaitResult<T> wait(const std::vector<Ref<T>>& refs, size_t count = 1, std::optio
   return result;
 }
 
-/// Calls `callback()` once `ref` has a value or a failure. A process's callbacks run one at a time on a thread
-/// of rt's, and must not throw.
+/// Calls `callback()` once `ref` has a value or a failure. A process's callbacks run one at a time on a
+/// thread of rt's, and must not throw.
 template <class T, class Callback>
 void on_ready(const Ref<T>& ref, Callback callback) {
   auto owned = std::make_unique<Callback>(std::move(callback));
-  const auto run = [](void* context) noexcept { (*std::unique_ptr<Callback>(static_cast<Callback*>(context)))(); };
+  const auto run = [](void* context) noexcept {
+    (*std::unique_ptr<Callback>(static_cast<Callback*>(context)))();
+  };
   detail::check(rt_on_ready(detail::Access::handle(ref).required(), run, owned.get()));
   static_cast<void>(owned.release());
 }
 
-/// Makes an unfinished ref fail with `Cancelled`. A running task is killed; a running method runs on, unheard.
+/// Makes an unfinished ref fail with `Cancelled`. A running task is killed; a running method runs on,
+/// unheard.
 template <class T>
 void cancel(const Ref<T>& ref) {
   detail::check(rt_cancel(detail::Access::handle(ref).required()));

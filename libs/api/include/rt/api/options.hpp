@@ -78,10 +78,14 @@ struct PlainResources : rt_resources {
   template <class Source>
   PlainResources(const Source& from, double default_cpus) {
     for (const auto& [name, amount] : from.resources) named.push_back({name.c_str(), amount});
-    static_cast<rt_resources&>(*this) = {sizeof(rt_resources),        from.cpus.value_or(default_cpus),
-                                         from.overhead_cpus.value_or(0), from.gpus.value_or(0),
-                                         from.memory.value_or(0),     from.gpu_memory.value_or(0),
-                                         named.data(),                named.size()};
+    static_cast<rt_resources&>(*this) = {sizeof(rt_resources),
+                                         from.cpus.value_or(default_cpus),
+                                         from.overhead_cpus.value_or(0),
+                                         from.gpus.value_or(0),
+                                         from.memory.value_or(0),
+                                         from.gpu_memory.value_or(0),
+                                         named.data(),
+                                         named.size()};
   }
   PlainResources(PlainResources&&) = default;
 

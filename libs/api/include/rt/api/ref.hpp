@@ -30,15 +30,16 @@ class Handle {
 
   rt_ref* get() const { return ref_; }
   rt_ref* required() const {
-    if (ref_ == nullptr) throw InvalidArgument("this ref or handle is empty: it was never set, or was moved from");
+    if (ref_ == nullptr)
+      throw InvalidArgument("this ref or handle is empty: it was never set, or was moved from");
     return ref_;
   }
   bool operator==(const Handle&) const = default;
 
   std::string id() const {
     const rt_id id = rt_ref_id(required());
-    return std::to_string(id.node) + '.' + std::to_string(id.incarnation) + '.' + std::to_string(id.serial >> 32) +
-           '.' + std::to_string(id.serial & 0xffffffff);
+    return std::to_string(id.node) + '.' + std::to_string(id.incarnation) + '.' +
+           std::to_string(id.serial >> 32) + '.' + std::to_string(id.serial & 0xffffffff);
   }
 
  private:
@@ -101,5 +102,7 @@ struct Codec<Ref<T>> : detail::HandleCodec<Ref<T>> {};
 
 template <class T>
 struct std::hash<rt::Ref<T>> {
-  size_t operator()(const rt::Ref<T>& ref) const { return hash<rt_ref*>()(rt::detail::Access::handle(ref).get()); }
+  size_t operator()(const rt::Ref<T>& ref) const {
+    return hash<rt_ref*>()(rt::detail::Access::handle(ref).get());
+  }
 };

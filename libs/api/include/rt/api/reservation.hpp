@@ -8,7 +8,8 @@ namespace rt {
 /// How a reservation's bundles are laid over nodes. The strict ones fail where the others settle for less.
 enum class Strategy : int32_t { pack = 0, spread = 1, strict_pack = 2, strict_spread = 3 };
 
-/// Bundles that are held together, until the last copy of this handle and all that was placed in them are gone.
+/// Bundles that are held together, until the last copy of this handle and all that was placed in them are
+/// gone.
 class Reservation {
  public:
   /// Ready once every bundle is held. The ref counts as a handle.

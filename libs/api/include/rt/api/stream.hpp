@@ -61,8 +61,9 @@ class Reader {
   /// Skips `count` items of `item_size` bytes, and returns where they lie.
   const void* borrow(size_t count, size_t item_size) {
     if (count > (size_ - position_) / item_size) {
-      throw TypeMismatch("a value is shorter than its type needs: a Codec reads more than it writes, or the value "
-                         "comes from a job with another definition of the type");
+      throw TypeMismatch(
+          "a value is shorter than its type needs: a Codec reads more than it writes, or the value "
+          "comes from a job with another definition of the type");
     }
     const char* start = data_ + position_;
     position_ += count * item_size;
@@ -79,7 +80,8 @@ class Reader {
 
 namespace detail {
 
-/// Calls `send(rt_source)` with a source that runs `write(Writer&)`, and throws what either of them fails with.
+/// Calls `send(rt_source)` with a source that runs `write(Writer&)`, and throws what either of them fails
+/// with.
 template <class Write, class Send>
 void send_encoded(const Write& write, const Send& send) {
   struct Attempt {

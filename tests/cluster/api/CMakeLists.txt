@@ -1,0 +1,15 @@
+find_package(CapnProto REQUIRED)
+capnp_generate_cpp(sample_source sample_header sample.capnp)
+
+rt_add_job(api_suite main.cpp actors_test.cpp bagging_test.cpp faults_test.cpp objects_test.cpp resources_test.cpp
+  tasks_test.cpp ${sample_source})
+target_link_libraries(api_suite PRIVATE doctest::doctest CapnProto::capnp)
+target_include_directories(api_suite SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(api_suite PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(api_suite PRIVATE -g1)
+add_dependencies(api_suite product)
+
+add_test(NAME api COMMAND rt submit $<TARGET_FILE:api_suite> --num-cpus 2 --system-cpus 0 --num-gpus 2
+  --resources disk=2 --object-store-memory 64MiB --unschedulable-grace 0.5)
+set_tests_properties(api PROPERTIES LABELS cluster TIMEOUT 600 ENVIRONMENT "RT_HOME=${CMAKE_CURRENT_BINARY_DIR}/home"
+  ENVIRONMENT_MODIFICATION "RT_ADDRESS=unset:;CUDA_VISIBLE_DEVICES=unset:;OMP_NUM_THREADS=unset:")

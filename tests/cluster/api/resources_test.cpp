@@ -1,0 +1,73 @@
+#include <set>
+
+#include "support.hpp"
+
+namespace {
+
+std::string variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "unset";
+}
+
+struct Holder {
+  std::string devices() const { return variable("CUDA_VISIBLE_DEVICES"); }
+};
+
+/// How many of `count` tasks with these options run at once. A task of lower priority shows when no more will
+/// start.
+size_t running_at_once(const rt::Options& options, size_t count, size_t expected) {
+  const auto gate = rt::spawn<Gate>();
+  std::vector<rt::Ref<int>> refs(count);
+  std::ranges::generate(refs, [&] { return rt::with(options).remote<occupy>(gate); });
+  await_arrivals(gate, expected);
+  rt::get(rt::with({.cpus = 0, .priority = -1}).remote<own_pid>());
+  const size_t running = rt::get(gate.call<&Gate::arrivals>()).size();
+  for (const auto& ref : refs) rt::cancel(ref);
+  return running;
+}
+
+}  // namespace
+
+TEST_CASE("CPUs, fractions and custom resources bound what runs at once") {
+  CHECK(running_at_once({}, 5, 2) == 2);
+  CHECK(running_at_once({.cpus = 0.5}, 7, 4) == 4);
+  CHECK(running_at_once({.cpus = 0.1, .resources = {{"disk", 0.6}}}, 6, 3) == 3);
+  CHECK(running_at_once({.cpus = 0.1, .gpus = 0.6}, 5, 2) == 2);
+  CHECK(all_is_free());
+}
+
+TEST_CASE("overhead is held but not used") {
+  CHECK(rt::get(rt::with({.cpus = 2}).remote<variable>("OMP_NUM_THREADS")) == "2");
+  CHECK(rt::get(rt::with({.cpus = 2, .overhead_cpus = 1}).remote<variable>("OMP_NUM_THREADS")) == "1");
+  CHECK(rt::get(rt::with({.cpus = 1, .overhead_cpus = 2}).remote<variable>("OMP_NUM_THREADS")) == "1");
+  CHECK(running_at_once({.cpus = 2, .overhead_cpus = 1}, 2, 1) == 1);
+}
+
+TEST_CASE("a worker sees only the GPUs that it was granted, and fractions share one") {
+  REQUIRE(all_is_free());
+  CHECK(rt::get(rt::remote<variable>("CUDA_VISIBLE_DEVICES")).empty());
+  CHECK(rt::get(rt::with({.gpus = 2}).remote<variable>("CUDA_VISIBLE_DEVICES")) == "0,1");
+  const auto halves = rt::with({.gpus = 0.5}).spawn_group<Holder>(3);
+  CHECK(rt::get(halves.call<&Holder::devices>()) == std::vector<std::string>{"0", "0", "1"});
+}
+
+TEST_CASE("a reservation holds its bundles for the work that is placed in it, until its last handle goes") {
+  REQUIRE(all_is_free());
+  rt::Reservation reserved = rt::reserve({{.cpus = 1}, {.cpus = 1, .gpus = 1}}, rt::Strategy::strict_pack);
+  CHECK(rt::get(rt::with({.gpus = 1, .placement = reserved[1]}).remote<variable>("CUDA_VISIBLE_DEVICES")) ==
+        "0");
+  const auto outside = rt::remote<own_pid>();
+  CHECK(rt::get(rt::with({.placement = reserved[0]}).remote<same<int>>(4)) == 4);
+  CHECK(rt::wait(std::vector{outside}, 1, 0).ready.empty());
+  CHECK_HAS(failure_of<rt::Unschedulable>(rt::with({.cpus = 2, .placement = reserved[0]}).remote<own_pid>()),
+            "bundle 0");
+  CHECK_HAS(failure_of<rt::Unschedulable>(rt::with({.placement = reserved[5]}).remote<own_pid>()),
+            "bundle 5");
+  reserved = {};
+  CHECK(rt::get(outside) > 0);
+}
+
+TEST_CASE("a reservation that cannot fit fails, with what was placed in it") {
+  const rt::Reservation reserved = rt::reserve({{.cpus = 1}, {.cpus = 9}});
+  CHECK_HAS(failure_of<rt::Unschedulable>(rt::with({.placement = reserved[0]}).remote<own_pid>()), "9 CPUs");
+}

@@ -1,0 +1,111 @@
+#include <csignal>
+#include <filesystem>
+
+#include "cluster/jobs.hpp"
+
+using namespace rt::test;
+
+namespace {
+
+const std::string shared_adult = RT_SOURCE_DIR "/../shared/data/adult/";
+
+std::string small_table() {
+  std::string text = "size,colour,fits\n";
+  for (int i = 0; i < 400; ++i)
+    text += std::to_string(i % 40) + (i % 3 == 0 ? ",red," : ",blue,") +
+            (i % 40 < 20 ? "\"yes, well\"\n" : "no\n");
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("train saves a model and predict uses it, with no cluster left behind") {
+  const Sandbox box;
+  box.write("train.csv", small_table());
+  box.write("new.csv", "colour,size\nred,3\nblue,33\n");
+  const rt::Json summary = box.json(
+      {"train", "train.csv", "--label", "fits", "--folds", "3", "--test", "train.csv", "--out", "model"});
+  CHECK(summary["rows"].integer() == 400);
+  CHECK(summary["metric"].text() == "accuracy");
+  CHECK(summary["leaderboard"].items().at(0)["model"].text() == "LightGBM");
+  CHECK(summary["leaderboard"].items().at(0)["score_test"].number() > 0.9);
+  CHECK(box.rt({"predict", "model", "new.csv"}).out == "fits\n\"yes, well\"\nno\n");
+  CHECK(box.processes().empty());
+}
+
+TEST_CASE("train shows a bar on a terminal and plain lines elsewhere") {
+  const Sandbox box;
+  box.write("train.csv", small_table());
+  const Result plain = box.rt({"train", "train.csv", "--label", "fits", "--folds", "2"});
+  CHECK(contains(plain.err, "(2 of 2)"));
+  CHECK_FALSE(contains(plain.err, "\r"));
+  const std::string command = "'" + Sandbox::rt_program() + "' train train.csv --label fits --folds 2";
+  CHECK(contains(run({"script", "-qec", command, "/dev/null"}, box.options()).out, "####] 2 of 2 folds"));
+}
+
+TEST_CASE("train's mistakes get one error that names the cause") {
+  const Sandbox box;
+  box.write("train.csv", small_table());
+  box.write("papers/thesis.txt", "precious");
+  const auto error_of = [&](Words flags) {
+    flags.insert(flags.begin(), {"train", "train.csv"});
+    const Result result = box.rt(flags);
+    CHECK(result.status != 0);
+    CHECK(occurrences(result.err, "error:") == 1);
+    return result.err;
+  };
+  CHECK(contains(error_of({}), "--label"));
+  CHECK(contains(error_of({"--label", "fit"}), "fits"));
+  CHECK(contains(error_of({"--label", "fits", "--folds", "1"}), "--folds"));
+  CHECK(contains(error_of({"--label", "fits", "--metric", "rmse"}), "rmse"));
+  CHECK(contains(error_of({"--label", "fits", "--out", "papers"}), "papers"));
+  CHECK(contains(error_of({"--label", "fits", "--gpus-per-fold", "9", "--unschedulable-grace", "0"}),
+                 "9 GPUs"));
+  CHECK(rt::read_file(box.path("papers/thesis.txt")) == "precious");
+}
+
+TEST_CASE("the bagging example scores Adult") {
+  const Result result = Sandbox().rt(
+      {"submit", RT_BUILD_DIR "/examples/bagging.so", "--", RT_DEPS_DIR "/adult/adult.data", "c15"});
+  INFO(result);
+  REQUIRE(result.out.starts_with("out-of-fold accuracy: "));
+  CHECK(std::stod(result.out.substr(result.out.find(':') + 1)) >= 0.872);
+}
+
+TEST_CASE("Adult's predictions are the same on 1 CPU, on 2, and with a worker killed halfway" *
+          doctest::skip(!std::filesystem::exists(shared_adult))) {
+  const Sandbox box;
+  const auto train = [&](const std::string& out, const Words& flags) {
+    Words words{"train",  shared_adult + "train.csv", "--label", "class",
+                "--test", shared_adult + "test.csv",  "--json",  "--out",
+                out};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return box.rt_in_background(words);
+  };
+  const auto predictions = [&](const std::string& model) {
+    return box.rt({"predict", model, shared_adult + "test.csv", "--probabilities"}).out;
+  };
+  const rt::Json best =
+      rt::Json::parse(train("one", {"--num-cpus", "1"}).wait().out)["leaderboard"].items().at(0);
+  CHECK(best["score_val"].number() >= 0.872);
+  CHECK(best["score_test"].number() >= 0.873);
+  CHECK(train("two", {"--num-cpus", "2"}).wait().status == 0);
+
+  box.start_head({"--num-cpus", "2"});
+  Process wounded = train("killed", {});
+  REQUIRE(wounded.wait_for_output("(4 of 8)"));
+  ::kill(static_cast<pid_t>(box.json({"list", "actors"}).items().at(0)["pid"].integer()), SIGKILL);
+  CHECK(contains(wounded.wait().err, "training it again"));
+
+  const std::string expected = predictions("one");
+  CHECK(occurrences(expected, "\n") > 1000);
+  CHECK((predictions("two") == expected));
+  CHECK((predictions("killed") == expected));
+}
+
+TEST_CASE("bench prints every workload") {
+  const rt::Json figures = Sandbox().json({"bench", "--seconds", "0.01"});
+  CHECK(figures.members().size() == 13);
+  for (const auto& [name, value] : figures.members())
+    CHECK((value.number() > 0 || name == "idle_cpu_percent"));
+}
