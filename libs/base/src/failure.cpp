@@ -23,6 +23,7 @@ std::string_view name_of(FaultKind kind) {
     case FaultKind::not_found: return "NotFound";
     case FaultKind::name_taken: return "NameTaken";
     case FaultKind::type_mismatch: return "TypeMismatch";
+    case FaultKind::out_of_disk: return "OutOfDisk";
   }
   return "Error";
 }

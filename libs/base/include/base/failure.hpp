@@ -25,6 +25,7 @@ enum class FaultKind : uint8_t {
   not_found = 11,
   name_taken = 12,
   type_mismatch = 13,
+  out_of_disk = 14,
 };
 
 /// The name of the public error class, such as "WorkerCrashed".

@@ -11,6 +11,7 @@
 #include <string>
 #include <tuple>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "base/bytes.hpp"
@@ -34,6 +35,14 @@ class Encoder {
     const size_t start = size_ = round_up(size_, 16);
     put(Message::tag);
     if constexpr (HasFields<Message>) put(message);
+    return {buffer_.data() + start, size_ - start};
+  }
+
+  /// As `add`, for anything that has no tag. `Decoder::read_value` is its reverse.
+  template <class T>
+  Bytes add_value(const T& value) {
+    const size_t start = size_ = round_up(size_, 16);
+    put(value);
     return {buffer_.data() + start, size_ - start};
   }
 
@@ -83,6 +92,11 @@ class Encoder {
     put(static_cast<uint32_t>(items.size()));
     for (const T& item : items) put(item);
   }
+  template <class... Choices>
+  void put(const std::variant<Choices...>& value) {
+    put(static_cast<uint8_t>(value.index()));
+    std::visit([this](const auto& choice) { this->put(choice); }, value);
+  }
 
   std::vector<std::byte> buffer_;
   size_t size_ = 0;
@@ -111,6 +125,14 @@ class Decoder {
     Message message;
     read_into(message);
     return message;
+  }
+
+  template <class T>
+  T read_value() {
+    T value{};
+    get(value);
+    if (position_ != message_.size()) malformed();
+    return value;
   }
 
   [[noreturn]] static void malformed() { throw Failure("it sent a malformed message"); }
@@ -155,9 +177,30 @@ class Decoder {
     // Growing item by item means that a false count runs out of input before it takes much memory.
     for (auto left = tag<uint32_t>(); left > 0; --left) get(items.emplace_back());
   }
+  template <class... Choices>
+  void get(std::variant<Choices...>& value) {
+    const size_t index = tag<uint8_t>();
+    if (index >= sizeof...(Choices)) malformed();
+    size_t at = 0;
+    ((at++ == index ? get(value.template emplace<Choices>()) : void()), ...);
+  }
 
   Bytes message_;
   size_t position_ = 0;
 };
+
+/// For a value that owns all that it holds, where speed does not matter.
+template <class T>
+std::string to_bytes(const T& value) {
+  Encoder encoder;
+  return std::string(as_text(encoder.add_value(value)));
+}
+
+/// `bytes` may have any alignment. Throws a Failure if they are malformed.
+template <class T>
+T from_bytes(std::string_view bytes) {
+  const std::vector<std::byte> aligned(as_bytes(bytes).begin(), as_bytes(bytes).end());
+  return Decoder(aligned).read_value<T>();
+}
 
 }  // namespace rt::ipc

@@ -13,6 +13,7 @@
 #include "base/failure.hpp"
 #include "base/ids.hpp"
 #include "base/limits.hpp"
+#include "base/placement.hpp"
 #include "base/time.hpp"
 
 namespace rt::ipc {
@@ -72,10 +73,12 @@ struct CallOptions {
   /// If set, `bundle` comes out of one bundle of this reservation.
   ObjectId reservation;
   uint32_t reserved_bundle = 0;
-  auto fields() { return std::tie(name, bundle, retries, priority, timeout, reservation, reserved_bundle); }
+  /// What the node must have.
+  Labels labels;
+  /// Tasks with these options, or the members of a group, go to as many nodes as they can.
+  bool spread = false;
+  auto fields() { return std::tie(name, bundle, retries, priority, timeout, reservation, reserved_bundle, labels, spread); }
 };
-
-enum class Strategy : uint8_t { pack, spread, strict_pack, strict_spread };
 
 // From a worker to its raylet. A message that brings a new id also makes the sender its holder.
 
@@ -99,6 +102,11 @@ enum class Up : uint8_t {
   kill,
   find,
   ask,
+  pin,
+  unpin,
+  saved,
+  yield,
+  next,
 };
 
 /// Comes before a process first uses a function.
@@ -137,19 +145,26 @@ struct Spawn {
   bool keeps_arguments = false;
   /// If the name is taken, answer with the actor that has it.
   bool get_if_exists = false;
+  /// It outlives its job. Only for a lone actor with a name.
+  bool detached = false;
   RequestId request = 0;
   auto fields() {
     return std::tie(id, constructor, options, arguments, restarts, concurrency, rank, group_size,
-                    keeps_arguments, get_if_exists, request);
+                    keeps_arguments, get_if_exists, detached, request);
   }
 };
 
+/// One with a name gets an Answer.
 struct Reserve {
   static constexpr Up tag = Up::reserve;
   ObjectId id;
   Strategy strategy = Strategy::pack;
   std::vector<Bundle> bundles;
-  auto fields() { return std::tie(id, strategy, bundles); }
+  Labels labels;
+  std::string_view name;
+  bool detached = false;
+  RequestId request = 0;
+  auto fields() { return std::tie(id, strategy, bundles, labels, name, detached, request); }
 };
 
 struct Put {
@@ -185,7 +200,46 @@ using Release = AboutObject<Up::release>;
 /// Asks for one Ready.
 using Watch = AboutObject<Up::watch>;
 using Cancel = AboutObject<Up::cancel>;
+/// Ends an actor, or takes a reservation's name away.
 using Kill = AboutObject<Up::kill>;
+/// Undoes one Pin, answered or not.
+using Unpin = AboutObject<Up::unpin>;
+
+/// Brings a stored value into the arena and keeps it there. The Answer has the value, or a fault. It is
+/// inline only if the object was lost, and was smaller when it was made again.
+struct Pin {
+  static constexpr Up tag = Up::pin;
+  RequestId request = 0;
+  ObjectId id;
+  auto fields() { return std::tie(request, id); }
+};
+
+/// An actor's state. It comes before the Done of the call that left it so.
+struct Saved {
+  static constexpr Up tag = Up::saved;
+  Value value;
+  Ids contained;
+  auto fields() { return std::tie(value, contained); }
+};
+
+/// The next item of a running call. The Answer comes when the consumer is near enough, or is a fault if it has gone.
+struct Yield {
+  static constexpr Up tag = Up::yield;
+  RequestId request = 0;
+  Ticket ticket = 0;
+  Value value;
+  Ids contained;
+  auto fields() { return std::tie(request, ticket, value, contained); }
+};
+
+/// Makes `id` the next item of the call `stream`, which this process submitted. After the last item it has the
+/// call's fault, or else `not_found`.
+struct Next {
+  static constexpr Up tag = Up::next;
+  ObjectId id;
+  ObjectId stream;
+  auto fields() { return std::tie(id, stream); }
+};
 
 /// The worker waits. It repeats this whenever news leaves it still waiting.
 struct Blocked {
@@ -227,6 +281,7 @@ struct Find {
   static constexpr Up tag = Up::find;
   RequestId request = 0;
   std::string_view name;
+  /// Empty for a reservation.
   std::string_view class_name;
   auto fields() { return std::tie(request, name, class_name); }
 };
@@ -279,6 +334,11 @@ struct ActorSetup {
   uint32_t concurrency = 1;
   uint32_t rank = 0;
   uint32_t group_size = 1;
+  /// It may restart, so it sends Saved if its class can.
+  bool saves = false;
+  /// The last dependency, after any stored arguments, is what it last saved.
+  bool restores = false;
+  auto fields() { return std::tie(concurrency, rank, group_size, saves, restores); }
 };
 
 struct Run {
@@ -305,15 +365,18 @@ struct Run {
 struct Ready {
   static constexpr Down tag = Down::ready;
   ObjectId id;
+  /// Never a block. For a large value it is empty, and `is_stored` says that it takes a Pin.
   Value value;
-  auto fields() { return std::tie(id, value); }
+  bool is_stored = false;
+  auto fields() { return std::tie(id, value, is_stored); }
 };
 
 struct NodeResources {
   std::string name;
   Bundle total;
   Bundle free;
-  auto fields() { return std::tie(name, total, free); }
+  Labels labels;
+  auto fields() { return std::tie(name, total, free, labels); }
 };
 
 struct Answer {
@@ -325,7 +388,9 @@ struct Answer {
   /// An actor, which the worker now holds.
   ObjectId id;
   std::vector<NodeResources> nodes;
-  auto fields() { return std::tie(request, fault, message, number, id, nodes); }
+  /// For a Pin: a block, or else the inline value is in `message`.
+  std::optional<Block> block;
+  auto fields() { return std::tie(request, fault, message, number, id, nodes, block); }
 };
 
 /// Returns part of the submit budget.

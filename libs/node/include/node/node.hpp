@@ -27,10 +27,24 @@ struct ExitCause {
   ipc::Ticket first_unclaimed = 0;
 };
 
-/// Who has a name, according to the control store.
-struct NameHolder {
-  ObjectId actor;
-  std::string class_name;
+/// How much of the host's memory one worker and its descendants use.
+struct WorkerMemory {
+  WorkerId worker{};
+  uint64_t bytes = 0;
+};
+
+/// What a node holds, for tests that look for leaks. At rest, with no job running, all but `peers` is zero.
+struct Census {
+  size_t objects = 0;
+  size_t tasks = 0;
+  size_t workers = 0;
+  size_t jobs = 0;
+  size_t spill_files = 0;
+  uint64_t store_bytes = 0;
+  uint64_t lineage_bytes = 0;
+  /// Letters that a peer has not acknowledged, or that this node has not yet acted on.
+  size_t letters = 0;
+  size_t peers = 0;
 };
 
 struct Status {
@@ -38,6 +52,9 @@ struct Status {
   Bundle free;
   uint64_t store_used_bytes = 0;
   uint64_t store_bytes = 0;
+  uint64_t spilled_bytes = 0;
+  /// Of objects, to other nodes.
+  uint64_t sent_bytes = 0;
   uint32_t workers = 0;
   /// Such as "12 tasks of 1 CPU".
   std::vector<std::string> pending;
@@ -50,10 +67,15 @@ using Row = std::vector<std::pair<const char*, std::variant<std::string, int64_t
 
 class Node {
  public:
+  /// It starts with a link to the control store, which has just registered it.
   explicit Node(Config config);
   ~Node();
 
+  /// Starts a job whose home and driver are here.
   void on_job(Instant now, JobId job, JobSpec spec);
+  void on_job_prepared(Instant now, JobId job, JobSetting setting);
+  /// Sends opaque log records to the job's home. Past a bound on what is unsent they are dropped, with a notice.
+  void on_output(Instant now, JobId job, std::string records);
   /// Asks the driver to end, and kills it if it does not.
   void on_stop_job(Instant now, JobId job, const std::string& reason);
 
@@ -67,19 +89,33 @@ class Node {
   /// Comes after the worker's last message.
   void on_worker_exit(Instant now, WorkerId worker, const ExitCause& cause);
 
-  /// `holder` is empty if the control store refused the claim.
-  void on_name_claimed(Instant now, const ClaimName& claim, const std::optional<NameHolder>& holder);
-  void on_name_found(Instant now, const FindName& question, const std::optional<NameHolder>& holder);
+  /// The host is near its memory limit, as `situation` says. The node kills one worker, unless one is dying.
+  void on_memory_pressure(Instant now, const std::string& situation, const std::vector<WorkerMemory>& usage);
+
+  /// Call it when the link to the control store is lost, and when a new one is ready for questions.
+  void on_control_link(Instant now, bool is_up);
+  void on_control_answer(Instant now, uint64_t ticket, control::talk::Answer answer);
+
+  /// False if the bytes are malformed, and the link that brought them should close.
+  bool on_frame(Instant now, std::string_view bytes);
+  /// `cause` says what failed, for a notice if the peer stays out of reach.
+  void on_link_lost(Instant now, Owner peer, const std::string& cause);
+
+  /// `error` is empty on success.
+  void on_disk_done(Instant now, uint64_t file, const std::string& error);
 
   /// Starts what can start, and handles what is overdue.
   void step(Instant now);
-  /// `never` when the node is at rest.
+  /// At the latest, the next heartbeat.
   Instant next_deadline() const;
 
   Outbox& outbox();
   /// Negative while results overdraw the store.
   int64_t store_free_bytes() const;
   Status status() const;
+  Census census() const;
+  /// Recounts the holds on every object and the grants of every resource. Says what is wrong, or nothing.
+  std::string audit() const;
   /// What is live first, then recent history. Job 0 stands for all jobs.
   std::vector<Row> list(Listing kind, JobId job, size_t limit) const;
 

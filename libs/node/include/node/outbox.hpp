@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "base/job.hpp"
+#include "control/talk.hpp"
 #include "ipc/codec.hpp"
 #include "ipc/messages.hpp"
+#include "node/config.hpp"
 
 namespace rt::node {
 
@@ -30,42 +32,84 @@ struct Recall {
   ipc::Ticket end = 0;
 };
 
-/// Answered by `on_name_claimed`.
-struct ClaimName {
-  std::string name;
-  ObjectId actor;
-  std::string class_name;
+/// Answered by `on_control_answer`, unless the link is lost: the node then asks again.
+struct AskControl {
+  uint64_t ticket = 0;
+  control::talk::Question question;
+};
+
+/// For a peer's `on_frame`. Frames to one peer arrive in order, over a link that is dialled on demand. If that
+/// fails or the link breaks, drop what is unsent and call `on_link_lost`: the node sends it again.
+struct SendFrame {
+  Owner peer;
+  std::string address;
+  std::string bytes;
+};
+
+/// Close the link to a peer, which is dead or has long been silent. A later frame dials anew.
+struct DropLink {
+  Owner peer;
+};
+
+/// Fetch the job's library and files unless the node has them, and answer with `on_job_prepared`.
+struct PrepareJob {
   JobId job{};
+  JobSpec spec;
+  /// The job's log is here. Otherwise what its processes print on this node goes to `on_output`.
+  bool is_home = false;
+  /// A home job that nobody submitted: the control store made it for a detached actor or reservation.
+  bool is_detached = false;
 };
 
-struct ReleaseName {
-  std::string name;
-  ObjectId actor;
-};
-
-/// Answered by `on_name_found`.
-struct FindName {
-  std::string name;
-  std::string class_name;
-  WorkerId worker{};
-  ipc::RequestId request = 0;
-};
-
-/// For the job's submitter.
+/// For the job's submitter, by the same way as its output.
 struct Notice {
   JobId job{};
   std::string text;
 };
 
-/// None of the job's processes is left.
+/// What another node gave to `on_output`, for a job whose home is here.
+struct AppendLog {
+  JobId job{};
+  std::string records;
+};
+
+/// A job whose home is here has no process left, on any node.
 struct JobEnded {
   JobId job{};
   JobOutcome outcome;
   TaskCounts counts;
 };
 
-using Effect =
-    std::variant<StartWorker, SignalWorker, Recall, ClaimName, ReleaseName, FindName, Notice, JobEnded>;
+/// A job whose home is elsewhere has no process left on this node.
+struct JobLeft {
+  JobId job{};
+};
+
+/// Write the block to the file of this number, and answer with `on_disk_done`.
+struct Spill {
+  uint64_t file = 0;
+  ipc::Block block;
+};
+
+/// Read the file into the block, and answer with `on_disk_done`. The file stays.
+struct Restore {
+  uint64_t file = 0;
+  ipc::Block block;
+};
+
+struct DeleteSpill {
+  uint64_t file = 0;
+};
+
+/// The node is no longer a part of the cluster, and must end at once with all its workers.
+struct Exit {
+  /// It was asked to leave. Otherwise it was fenced, and may join again as a new incarnation.
+  bool has_drained = false;
+  std::string reason;
+};
+
+using Effect = std::variant<StartWorker, SignalWorker, Recall, AskControl, SendFrame, DropLink, PrepareJob, Notice,
+                            AppendLog, JobEnded, JobLeft, Spill, Restore, DeleteSpill, Exit>;
 
 class Outbox {
  public:
