@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "control/records.hpp"
+#include "control/talk.hpp"
 
 namespace rt::control {
 
@@ -12,19 +13,37 @@ enum class Ticket : uint64_t {};
 
 /// Answered with the ClusterRecord.
 struct Describe {};
-/// Answered with Registered.
+/// Answered with Registered. The former life of a node with the same key is dead at once.
 struct RegisterNode {
   NodeInfo info;
 };
+/// A node has a new link. Answered with Registered, or with the talk::Answer Fenced.
+struct ResumeNode {
+  Owner owner;
+  std::string cluster_id;
+};
+/// Answered with a talk::Answer, and never refused. Any question is a sign of life.
+struct NodeAsks {
+  Owner owner;
+  talk::Question question;
+};
+/// The node learns it from its next Pulse. A repeat can only shorten the time.
+struct DrainNode {
+  NodeId node{};
+  Duration within{};
+};
 /// Answered with the NodeRecords.
 struct ListNodes {};
-/// Answered with the JobRecord.
+/// Answered with the JobRecord, which may be queued.
 struct AddJob {
   Owner owner;
   uint64_t request_id = 0;
   std::string name;
   std::vector<std::string> argv;
   PutLibrary library;
+  /// Its hash is empty if the job has no files.
+  PutLibrary files;
+  int32_t priority = 0;
 };
 struct FinishJob {
   JobId job{};
@@ -42,53 +61,53 @@ struct GetJob {
 struct DeleteJob {
   JobId job{};
 };
-/// Answered with the NameHolder: the claimant, unless the name was taken.
-struct ClaimName {
-  std::string name;
-  NameHolder holder;
-};
-struct ReleaseName {
-  std::string name;
-  ObjectId actor;
-};
-/// Answered with the NameHolder, or Nothing.
-struct FindName {
-  std::string name;
-};
 
-using Request = std::variant<Describe, RegisterNode, ListNodes, AddJob, FinishJob, ListJobs, GetJob,
-                             DeleteJob, ClaimName, ReleaseName, FindName>;
+using Request = std::variant<Describe, RegisterNode, ResumeNode, NodeAsks, DrainNode, ListNodes, AddJob,
+                             FinishJob, ListJobs, GetJob, DeleteJob>;
 
 /// The answer to a request that asks for nothing back, or that found nothing.
 struct Nothing {};
-/// Any request may be refused. It then changed nothing.
+/// A request that is refused changed nothing.
 struct Refused {
   std::string message;
 };
 struct Registered {
   Owner owner;
   ClusterRecord cluster;
+  std::string name;
+  std::string address;
+  bool is_head = false;
 };
 
-using Answer = std::variant<Nothing, Refused, ClusterRecord, Registered, std::vector<NodeRecord>, JobRecord,
-                            std::vector<JobRecord>, NameHolder>;
+using Answer = std::variant<Nothing, Refused, ClusterRecord, Registered, talk::Answer,
+                            std::vector<NodeRecord>, JobRecord, std::vector<JobRecord>>;
 
 struct Asked {
   Ticket ticket{};
   Request request;
 };
-/// The link to this incarnation has closed.
-struct NodeLost {
-  Owner owner;
-};
+/// `Core::next_deadline` has come. An early one does no harm.
+struct Tick {};
 /// The last `Outbox::commit` is on disk.
 struct Committed {};
 
-using Event = std::variant<Asked, NodeLost, Committed>;
+using Event = std::variant<Asked, Tick, Committed>;
 
 struct Reply {
   Ticket ticket{};
   Answer answer;
+};
+
+struct Death {
+  Owner owner;
+  std::string name;
+  std::string cause;
+};
+
+/// A job that has left the history, and the node that has its log.
+struct Forgotten {
+  JobId job{};
+  NodeId node{};
 };
 
 /// What a step asks its host to do.
@@ -96,8 +115,9 @@ struct Outbox {
   /// To be written all or none, and then answered with Committed. No other comes before that.
   std::optional<Changes> commit;
   std::vector<Reply> replies;
-  /// Jobs that have left the history, and whose logs can go.
-  std::vector<JobId> forgotten;
+  /// These two come once they are durable.
+  std::vector<Death> deaths;
+  std::vector<Forgotten> forgotten;
 };
 
 }  // namespace rt::control

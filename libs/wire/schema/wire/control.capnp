@@ -7,24 +7,24 @@ using Common = import "common.capnp";
 using Records = import "records.capnp";
 using import "raylet.capnp".Raylet;
 
-interface Registration {
-  # A node is alive while it holds this. When it goes, the node's running jobs fail and its names are freed.
-}
-
 interface Control extends(Common.Service) {
   describe @0 () -> (clusterId :Text, epoch :UInt64, dashboardUrl :Text);
 
   registerNode @1 (info :Records.NodeInfo, raylet :Raylet)
-      -> (owner :Common.Owner, epoch :UInt64, clusterId :Text, registration :Registration);
+      -> (owner :Common.Owner, epoch :UInt64, clusterId :Text, name :Text);
+  # The former life of a node with the same key is dead at once. Unless the node is the head's, its address is
+  # dialled first, so it must be serving already. From the answer on, the node lives while it keeps asking.
 
   listNodes @2 () -> (nodes :List(Records.NodeRecord));
 
-  getRaylet @3 (node :UInt32) -> (raylet :Raylet);
+  getRaylet @3 (node :UInt32) -> (raylet :Raylet, address :Text);
   # Node 0 is the head's. A raylet that is being restarted is awaited for a few seconds.
 
-  addJob @4 (owner :Common.Owner, requestId :UInt64, name :Text, argv :List(Text), library :Data)
-      -> (job :UInt32, libraryHash :Text);
-  # The node numbers its requests. A repeat by the same incarnation gives the same job.
+  addJob @4 (owner :Common.Owner, requestId :UInt64, name :Text, argv :List(Text), library :Data,
+             files :Data, priority :Int32)
+      -> (job :UInt32, libraryHash :Text, filesHash :Text, admitted :Bool);
+  # The node numbers its requests. A repeat by the same incarnation gives the same job. `filesHash` is empty if
+  # `files` is. A job that is not admitted is queued: see `admitJob`.
 
   finishJob @5 (job :UInt32, outcome :Common.JobOutcome, tasks :Common.TaskCounts);
   # The first outcome stands. It frees the job's names.
@@ -39,14 +39,18 @@ interface Control extends(Common.Service) {
   # Refused while the job runs. Its log goes too, and its library unless another job uses it.
 
   getLibrary @9 (hash :Text) -> (library :Data);
+  # A job's library, or its files.
 
-  claimName @10 (name :Text, holder :Records.NameHolder) -> (holder :Records.NameHolder);
-  # Gives whoever holds the name afterwards: the claim won if that is the claimant's actor.
-  # Refused if the claimant's job is not running.
+  resumeNode @10 (owner :Common.Owner, clusterId :Text, raylet :Raylet) -> (fenced :Text);
+  # Comes first on a new link. `fenced` is empty, or says why the node is no part of this cluster.
 
-  releaseName @11 (name :Text, actor :Common.ObjectId);
-  # Does nothing unless that actor holds the name.
+  ask @11 (owner :Common.Owner, question :Data) -> (answer :Data);
+  # `ipc::to_bytes` of a `talk::Question` and of its `talk::Answer`. Claim, Release, Find and Leave are answered in
+  # order; the others may overtake them.
 
-  findName @12 (name :Text) -> (holder :Records.NameHolder);
-  # Unset if nobody holds it.
+  admitJob @12 (job :UInt32) -> (admitted :Bool);
+  # Whether the job has left the queue. Its node polls. Refused if the job has ended.
+
+  drainNode @13 (node :UInt32, withinMs :UInt64);
+  # Answers once the request is durable, not when the node has left. Refused for the head's node.
 }

@@ -1,4 +1,4 @@
-# What a node offers to the command line and the dashboard.
+# What a node offers to its peers, the command line and the dashboard.
 @0xe84b60d2971c3f15;
 $import "/capnp/c++.capnp".namespace("rt::proto");
 
@@ -13,7 +13,14 @@ struct JobSpec {
   # All that `main` gets, `argv[0]` included.
   directory @4 :Text;
   environment @5 :List(Text);
-  # NAME=VALUE. It is never stored.
+  # The submitter's own, as NAME=VALUE. Like `directory`, it holds on the submitter's host. It is never stored.
+  files @6 :Data;
+  # The archive of `--working-dir`, or empty.
+  variables @7 :List(Text);
+  # `--env`, as NAME=VALUE. It holds on every host, and is never stored.
+  submitterHost @8 :Text;
+  # The submitter's `host_key()`.
+  priority @9 :Int32;
 }
 
 interface Attachment {
@@ -42,11 +49,16 @@ struct NodeStatus {
   workers @4 :UInt32;
   pendingDemand @5 :List(Text);
   # A line for each kind of request that waits, such as "12 tasks of 1 CPU".
+  spilledBytes @6 :UInt64;
+  sentBytes @7 :UInt64;
+  # Of objects, to other nodes, since the raylet started.
 }
 
-interface Raylet {
+interface Raylet extends(Common.Service) {
+  # It is also the bootstrap capability of the node's own port.
+
   submit @0 (spec :JobSpec) -> (job :UInt32, attachment :Attachment);
-  # Fails, with the cause, if the library is refused.
+  # Fails, with the cause, if the library is refused. A job that is queued is answered for at once, too.
 
   stopJob @1 (job :UInt32);
   # Answers once the job has ended and the control store knows it; at once if it is not running here.
@@ -60,4 +72,10 @@ interface Raylet {
   # An array of flat objects, whose keys are a table's columns. Job 0 stands for all jobs.
 
   status @4 () -> (status :NodeStatus);
+
+  frame @5 (bytes :Data);
+  # Traffic from another node.
+
+  removeLog @6 (job :UInt32);
+  # The job, whose driver ran here, has left the history. The control store calls it, once at most.
 }

@@ -14,10 +14,15 @@ struct ClusterRecord {
 
 struct NodeInfo {
   name @0 :Text;
-  # A node that registers under a known name keeps that node's id, with the next incarnation.
+  # The control store makes it unique among the live nodes: host, host-2.
   address @1 :Text;
+  # HOST:PORT of the node's own port. A host that is loopback or empty stands for the head's host.
   resources @2 :Common.Bundle;
+  # `gpus` counts whole devices, and `gpuMemoryBytes` is that of the largest.
   labels @3 :List(Label);
+  key @4 :Text;
+  # Random, and kept in the node's home. A known key keeps its node's id, with the next incarnation.
+  isHead @5 :Bool;
 
   struct Label {
     key @0 :Text;
@@ -30,6 +35,10 @@ struct NodeRecord {
   info @1 :NodeInfo;
   alive @2 :Bool;
   startedMs @3 :Int64;
+  draining @4 :Bool;
+  drainWithinMs @5 :Int64;
+  endedMs @6 :Int64;
+  causeOfDeath @7 :Text;
 }
 
 struct JobRecord {
@@ -45,10 +54,18 @@ struct JobRecord {
   startedMs @8 :Int64;
   endedMs @9 :Int64;
   libraryBytes @10 :UInt64;
+  filesHash @11 :Text;
+  # Of the working folder's archive. Empty if there is none.
+  filesBytes @12 :UInt64;
+  priority @13 :Int32;
+  queued @14 :Bool;
+  # It waits for its turn. `outcome` says `running` meanwhile.
+  detached @15 :Bool;
 }
 
-struct NameHolder {
-  actor @0 :Common.ObjectId;
+struct NameRecord {
+  id @0 :Common.ObjectId;
   className @1 :Text;
   job @2 :UInt32;
+  name @3 :Text;
 }
