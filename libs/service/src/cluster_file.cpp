@@ -5,13 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <thread>
 
 #include "base/failure.hpp"
 #include "base/json.hpp"
 #include "service/report.hpp"
-#include "service/terminal_text.hpp"
 
 namespace rt::service {
 namespace {
@@ -31,7 +29,8 @@ std::optional<ClusterInfo> read_cluster_file(const Home& home, pid_t holder) {
       throw Failure("a newer rt wrote it\n  use that release, or run `rt stop`");
     }
     if (holder != 0 && file["pid"].integer() != holder) return std::nullopt;
-    return ClusterInfo{file["address"].text(), file["dashboard_url"].text()};
+    return ClusterInfo{file["address"].text(), file["dashboard_url"].text(),
+                       NodeId{static_cast<uint32_t>(file["node"].integer())}, file["raylet_address"].text()};
   } catch (const Failure& failure) {
     throw Failure(fmt::format("cannot read {}: {}", home.cluster_file(), failure.what()));
   }
@@ -61,6 +60,7 @@ void write_cluster_file(const Home& home, const ClusterInfo& info) {
   Json file = Json::object();
   file.set("version", cluster_file_version).set("rt_version", RT_VERSION).set("pid", ::getpid());
   file.set("address", info.address).set("dashboard_url", info.dashboard_url);
+  file.set("node", number(info.node)).set("raylet_address", info.raylet_address);
   replace_file(home.cluster_file(), file.dump(2) + "\n", 0600, Durable::no);
 }
 
@@ -75,22 +75,6 @@ std::optional<ClusterInfo> find_cluster(const Home& home) {
     std::this_thread::sleep_for(time_between_looks);
   }
   return std::nullopt;
-}
-
-std::string ready_message(const Home& home, const ClusterInfo& info) {
-  const char* chosen = std::getenv("RT_HOME");
-  const std::string prefix =
-      chosen != nullptr && *chosen != '\0' ? "RT_HOME=" + shell_word(home.path()) + " " : "";
-  return fmt::format(
-      "The head is running. It admits this host alone.\n"
-      "  address     {0}\n"
-      "  dashboard   {1}\n"
-      "  logs        {2}\n"
-      "\n"
-      "Submit a job:  {3}rt submit job.cpp\n"
-      "See its state: {3}rt status\n"
-      "Stop it:       {3}rt stop\n",
-      info.address, info.dashboard_url, home.log_folder(), prefix);
 }
 
 }  // namespace rt::service

@@ -43,9 +43,9 @@ Fd Launch::take_listener() {
   return std::move(listener_);
 }
 
-void Launch::report_ready() {
+void Launch::report_ready(std::string_view news) {
   // A supervisor that died before the parent-death signal was set shows here, as a pipe with no reader.
-  if (report_ && !service::report_ready(report_)) ::kill(::getpid(), SIGTERM);
+  if (report_ && !service::report_ready(report_, news)) ::kill(::getpid(), SIGTERM);
 }
 
 void Launch::fail(std::string_view message) {
@@ -65,7 +65,7 @@ int run_service(int argc, char** argv, const std::function<void(Launch&)>& body)
     launch->stop_ = watch_stop_signals();
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     body(*launch);
-    return 0;
+    return launch->exit_status_;
   } catch (const std::exception& error) {
     log_warning(error.what());
     report_failure(launch ? launch->report_ : report, error.what());

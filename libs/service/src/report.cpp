@@ -22,7 +22,7 @@ bool send(Fd& pipe, char mark, std::string_view message) {
 
 }  // namespace
 
-bool report_ready(Fd& pipe) { return send(pipe, ready_mark, ""); }
+bool report_ready(Fd& pipe, std::string_view message) { return send(pipe, ready_mark, message); }
 bool report_failure(Fd& pipe, std::string_view message) { return send(pipe, failure_mark, message); }
 
 Report read_report(const Fd& pipe, Instant deadline) {

@@ -41,6 +41,18 @@ bool apply(NodeSettings& node, const std::string& name, const std::string& value
     node.unschedulable_grace = Duration(to_number<int64_t>(value));
   } else if (name == "--submit-budget-bytes") {
     node.submit_budget_bytes = to_number<uint64_t>(value);
+  } else if (name == "--node-name") {
+    node.name = value;
+  } else if (name == "--max-blocked-workers") {
+    node.max_blocked_workers = to_number<uint32_t>(value);
+  } else if (name == "--no-spill") {
+    node.may_spill = false;
+  } else if (name == "--spill-dir") {
+    node.spill_folder = value;
+  } else if (name == "--lineage-bytes") {
+    node.lineage_bytes = to_number<uint64_t>(value);
+  } else if (name == "--memory-threshold") {
+    node.memory_threshold = to_number<double>(value);
   } else {
     return false;
   }
@@ -59,6 +71,11 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   add("address", settings.address);
   if (!settings.dashboard_address.empty()) add("dashboard-address", settings.dashboard_address);
   if (settings.is_private) arguments.emplace_back("--private");
+  add("raylet-address", settings.raylet_address);
+  if (settings.joins) arguments.emplace_back("--joins");
+  if (!settings.token_file.empty()) add("token-file", settings.token_file);
+  if (settings.is_restart) arguments.emplace_back("--restart");
+  if (settings.max_running_jobs != 0) add("max-running-jobs", settings.max_running_jobs);
   if (flags.cpus) add("cpu-amount", *flags.cpus);
   if (flags.system_cpus) add("system-cpu-amount", *flags.system_cpus);
   if (flags.gpus) add("gpu-count", *flags.gpus);
@@ -68,6 +85,12 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   for (const auto& [key, value] : flags.labels) add("label", fmt::format("{}={}", key, value));
   add("unschedulable-grace-ns", settings.node.unschedulable_grace.count());
   add("submit-budget-bytes", settings.node.submit_budget_bytes);
+  if (!settings.node.name.empty()) add("node-name", settings.node.name);
+  if (settings.node.max_blocked_workers != 0) add("max-blocked-workers", settings.node.max_blocked_workers);
+  if (!settings.node.may_spill) arguments.emplace_back("--no-spill");
+  if (!settings.node.spill_folder.empty()) add("spill-dir", settings.node.spill_folder);
+  if (settings.node.lineage_bytes) add("lineage-bytes", *settings.node.lineage_bytes);
+  add("memory-threshold", settings.node.memory_threshold);
   return arguments;
 }
 
@@ -84,6 +107,16 @@ Settings from_arguments(const std::vector<std::string>& arguments) {
       settings.dashboard_address = value;
     } else if (name == "--private") {
       settings.is_private = true;
+    } else if (name == "--raylet-address") {
+      settings.raylet_address = value;
+    } else if (name == "--joins") {
+      settings.joins = true;
+    } else if (name == "--token-file") {
+      settings.token_file = value;
+    } else if (name == "--restart") {
+      settings.is_restart = true;
+    } else if (name == "--max-running-jobs") {
+      settings.max_running_jobs = to_number<uint32_t>(value);
     } else if (!apply(settings.node, name, value)) {
       throw Failure(fmt::format("unknown setting `{}`{}", argument, advice));
     }

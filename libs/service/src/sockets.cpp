@@ -2,13 +2,18 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
 #include <netinet/tcp.h>
 
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
 
 #include "base/failure.hpp"
+#include "base/text.hpp"
 
 namespace rt::service {
 namespace {
@@ -24,6 +29,36 @@ bool fill(SocketAddress& address, const Endpoint& endpoint) {
   if (::inet_pton(AF_INET6, endpoint.host.c_str(), &address.v6.sin6_addr) == 1) return true;
   address.v4 = {.sin_family = AF_INET, .sin_port = htons(endpoint.port)};
   return ::inet_pton(AF_INET, endpoint.host.c_str(), &address.v4.sin_addr) == 1;
+}
+
+std::string numeric_host(const sockaddr& address) {
+  std::array<char, NI_MAXHOST> host{};
+  const socklen_t size = address.sa_family == AF_INET6 ? sizeof(sockaddr_in6) : sizeof(sockaddr_in);
+  ::getnameinfo(&address, size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
+  return host.data();
+}
+
+/// A numeric host that this kernel can bind.
+std::string resolve(const std::string& host) {
+  if (host == all_hosts && !Fd(::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0))) return "0.0.0.0";
+  if (SocketAddress address{}; fill(address, {host})) return host;
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int error = ::getaddrinfo(host.c_str(), nullptr, &hints, &found); error != 0) {
+    throw Failure(fmt::format("cannot listen on `{}`: {}\n  give --listen an address of this host, or `all`",
+                              host, ::gai_strerror(error)));
+  }
+  std::string numeric = numeric_host(*found->ai_addr);
+  ::freeaddrinfo(found);
+  return numeric;
+}
+
+std::string default_interface() {
+  for (const std::string& line : split(try_read_file("/proc/net/route").value_or(""), '\n')) {
+    const std::vector<std::string> fields = split(line, '\t');
+    if (fields.size() > 1 && fields[1] == "00000000") return fields[0];
+  }
+  return "";
 }
 
 }  // namespace
@@ -52,12 +87,40 @@ bool Endpoint::is_loopback() const {
   return ntohl(address.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-Listening listen_on(const Endpoint& wanted, std::string_view flag) {
+std::string reachable_address(std::string_view recorded, std::string_view head) {
+  const Endpoint peer = Endpoint::parse(recorded);
+  const Endpoint known = Endpoint::parse(head);
+  return peer.is_loopback() && !known.is_loopback() ? Endpoint{known.host, peer.port}.text() : peer.text();
+}
+
+std::vector<std::string> interface_addresses() {
+  ifaddrs* all = nullptr;
+  if (::getifaddrs(&all) != 0) return {};
+  const std::string preferred = default_interface();
+  std::vector<std::string> hosts;
+  for (const int family : {AF_INET, AF_INET6}) {
+    const auto first = static_cast<ptrdiff_t>(hosts.size());
+    for (const ifaddrs* each = all; each != nullptr; each = each->ifa_next) {
+      if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != family) continue;
+      if ((each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP) continue;
+      const std::string host = numeric_host(*each->ifa_addr);
+      if (host.starts_with("fe80:")) continue;
+      hosts.insert(each->ifa_name == preferred ? hosts.begin() + first : hosts.end(), host);
+    }
+  }
+  ::freeifaddrs(all);
+  return hosts;
+}
+
+Listening listen_on(const Endpoint& asked, std::string_view flag) {
+  const Endpoint wanted{resolve(asked.host), asked.port};
   SocketAddress address{};
   if (!fill(address, wanted)) throw Failure(fmt::format("`{}` is not a numeric address", wanted.host));
   Fd socket =
       Fd::checked(::socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot make a socket");
   const int on = 1;
+  const int off = 0;
+  if (wanted.host == all_hosts) ::setsockopt(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
   // A fixed port must be free again at once after a stop. With port 0 the option would let two heads that
   // start together be given the same port.
   if (wanted.port != 0) ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
@@ -65,6 +128,11 @@ Listening listen_on(const Endpoint& wanted, std::string_view flag) {
   socklen_t size = sizeof address;
   if (::bind(socket.get(), &address.any, size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0 ||
       ::getsockname(socket.get(), &address.any, &size) != 0) {
+    if (errno == EADDRNOTAVAIL) {
+      throw Failure(fmt::format(
+          "cannot listen on {}: this host has no such address\n  give --listen one of its own, or `all`",
+          wanted.host));
+    }
     const char* cause = errno == EADDRINUSE ? "it is already in use" : std::strerror(errno);
     throw Failure(
         fmt::format("cannot listen on port {} of {}: {}\n  choose another with {}, or 0 for any free one",

@@ -15,9 +15,14 @@ namespace rt::service {
 
 /// The content of cluster.json.
 struct ClusterInfo {
+  /// The control store's, as this host dials it.
   std::string address;
-  /// Empty for a private cluster.
+  /// Empty for a private cluster, and on a node that has joined.
   std::string dashboard_url;
+  /// The home's own node, or 0 for the head's.
+  NodeId node{};
+  /// What the home's raylet is bound to. The host is `::` for all interfaces.
+  std::string raylet_address;
 };
 
 /// Takes the home's lock for this process, until the descriptor is closed. Invalid if another process has it.
@@ -33,7 +38,7 @@ void write_cluster_file(const Home& home, const ClusterInfo& info);
 /// The cluster that runs in `home`. One that is still starting is awaited.
 std::optional<ClusterInfo> find_cluster(const Home& home);
 
-/// What `rt start` prints: where the cluster listens, and how to submit to it and stop it.
+/// What `rt start` prints: where the cluster listens, and how to join it, submit to it and stop it.
 std::string ready_message(const Home& home, const ClusterInfo& info);
 
 }  // namespace rt::service

@@ -22,6 +22,8 @@ class Home {
   const std::string& path() const { return path_; }
   std::string token_file() const { return path_ + "/token"; }
   std::string http_token_file() const { return path_ + "/http-token"; }
+  /// A random key, by which the control store knows this node again after a restart.
+  std::string node_key_file() const { return path_ + "/node-key"; }
   std::string lock_file() const { return path_ + "/lock"; }
   std::string cluster_file() const { return path_ + "/cluster.json"; }
   std::string journal_folder() const { return path_ + "/journal"; }

@@ -15,10 +15,12 @@
 /// - SIGTERM asks a service to stop, and also comes when the supervisor dies. SIGKILL follows after
 ///   `stop_grace`. The raylet stops while the control store is still there, so it can finish its jobs.
 /// - A service that exits unasked is restarted, within a budget. Whatever it left running is killed first.
-///   A raylet that loses the control store exits, and so comes back as a new incarnation.
+///   A raylet that is fenced exits with `fenced_status`, and comes back as a new incarnation at no cost to
+///   the budget. One that has drained exits with `drained_status`, and its whole node stops.
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,8 @@ namespace rt::service {
 inline constexpr int report_descriptor = 3;
 inline constexpr int listener_descriptor = 4;
 inline constexpr Duration stop_grace = 5s;
+inline constexpr int fenced_status = 75;
+inline constexpr int drained_status = 76;
 
 /// What the user chooses for a node.
 struct NodeSettings {
@@ -41,18 +45,40 @@ struct NodeSettings {
   Duration unschedulable_grace = 10s;
   /// How much unfinished work one process may have submitted before it is made to wait.
   uint64_t submit_budget_bytes = 64 * limits::mib;
+  /// Empty for the host's name.
+  std::string name;
+  /// 0 leaves the choice to the node.
+  uint32_t max_blocked_workers = 0;
+  bool may_spill = true;
+  /// An absolute path. Empty for the home's scratch folder.
+  std::string spill_folder;
+  /// Unset for a quarter of the store.
+  std::optional<uint64_t> lineage_bytes;
+  /// The share of the host's memory in use at which a worker is killed. At 1 none ever is.
+  double memory_threshold = 0.95;
 };
 
 /// What every service is told.
 struct Settings {
   std::string home;
-  /// The control store's HOST:PORT. The supervisor reads the port as the one to bind, with 0 for any.
+  /// The control store's HOST:PORT. A head's supervisor reads it as what to bind, with port 0 for any and the
+  /// host `::` for all, and tells its services what to dial.
   std::string address;
   /// Likewise for the dashboard. A private cluster has none.
   std::string dashboard_address;
   /// The cluster serves one command and is then removed, so nothing needs to be durable.
   bool is_private = false;
   NodeSettings node;
+  /// What the raylet's port is bound to.
+  std::string raylet_address = "127.0.0.1:0";
+  /// This node joins the head at `address`, and runs only a raylet.
+  bool joins = false;
+  /// For a node that joins: a token to use, and to keep in the home. Empty for the one that is there.
+  std::string token_file;
+  /// The service has been ready before. A raylet then waits for its head, and does not give up.
+  bool is_restart = false;
+  /// Further jobs wait in the queue. 0 for no limit.
+  uint32_t max_running_jobs = 0;
 };
 
 std::vector<std::string> to_arguments(const Settings& settings);
@@ -68,8 +94,11 @@ class Launch {
   const Home& home() const { return home_; }
   /// The listening socket. Throws a Failure if this service was given none.
   Fd take_listener();
-  /// Call it once the service can do its work. A raylet can when the control store has registered it.
-  void report_ready();
+  /// Call it once the service can do its work. A raylet can when the control store has registered it, and
+  /// gives its node's number as `news`.
+  void report_ready(std::string_view news = "");
+  /// What the process exits with once `body` has returned.
+  void set_exit_status(int status) { exit_status_ = status; }
   /// Ends the process as an exception from `body` would, but runs no destructors.
   [[noreturn]] void fail(std::string_view message);
   /// Readable from the moment that the service is asked to stop. See `when_readable` in service/mailbox.hpp.
@@ -83,6 +112,7 @@ class Launch {
   Fd report_;
   Fd listener_;
   Fd stop_;
+  int exit_status_ = 0;
 };
 
 /// The whole of a service's `main`. It blocks SIGTERM and SIGINT, so call it before any thread starts.

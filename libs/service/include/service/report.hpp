@@ -22,7 +22,7 @@ struct Report {
 };
 
 /// Both close the pipe, and do nothing if it is closed already. False if nobody was there to read it.
-bool report_ready(Fd& pipe);
+bool report_ready(Fd& pipe, std::string_view message = "");
 bool report_failure(Fd& pipe, std::string_view message);
 
 Report read_report(const Fd& pipe, Instant deadline);

@@ -4,10 +4,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.hpp"
 
 namespace rt::service {
+
+inline constexpr const char* loopback_host = "127.0.0.1";
+/// Stands for every interface, in IPv4 and IPv6.
+inline constexpr const char* all_hosts = "::";
 
 /// HOST:PORT, with an IPv6 host in brackets.
 struct Endpoint {
@@ -19,7 +24,18 @@ struct Endpoint {
   std::string text() const;
   /// Judged by the spelling alone.
   bool is_loopback() const;
+  bool is_wildcard() const { return host == all_hosts || host == "0.0.0.0"; }
+  /// Where a process of this host reaches a socket that is bound here.
+  Endpoint for_dialling() const { return {is_wildcard() ? loopback_host : host, port}; }
 };
+
+/// Where to dial the HOST:PORT that the control store has recorded, for one who dialled the head at `head`.
+/// A loopback host is the head's, which each knows by an address of its own.
+std::string reachable_address(std::string_view recorded, std::string_view head);
+
+/// The numeric addresses of this host's interfaces that are up, less loopback and link-local ones. IPv4 comes
+/// first, and within a family the interface that has the default route.
+std::vector<std::string> interface_addresses();
 
 /// A socket, and the address that it got.
 struct Listening {
@@ -27,7 +43,8 @@ struct Listening {
   Endpoint endpoint;
 };
 
-/// Binds a numeric address; port 0 takes any free one. A Failure names the port and the `flag` that sets it.
-Listening listen_on(const Endpoint& wanted, std::string_view flag);
+/// Binds an address or a name of this host; port 0 takes any free one. A Failure names the port and the
+/// `flag` that sets it.
+Listening listen_on(const Endpoint& asked, std::string_view flag);
 
 }  // namespace rt::service
