@@ -20,6 +20,12 @@ namespace {
 /// Every process inherits it, so it marks a sandbox's processes even after their parents have died.
 constexpr const char* marker = "RT_TEST_SANDBOX";
 
+std::string process_file(pid_t pid, const char* name) {
+  return try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
+}
+
+}  // namespace
+
 Words joined(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -27,15 +33,11 @@ Words joined(Words first, const Words& second) {
 
 Result expect_success(const Words& arguments, Result result) {
   if (result.status == 0) return result;
-  throw Failure(fmt::format("`rt {}` gave status {}\n{}{}", join(arguments, " "), result.status, result.out,
-                            result.err));
+  throw Failure(
+      fmt::format("`{}` gave status {}\n{}{}", join(arguments, " "), result.status, result.out, result.err));
 }
 
-std::string process_file(pid_t pid, const char* name) {
-  return try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
-}
-
-}  // namespace
+std::string process_name(pid_t pid) { return std::string(trim(process_file(pid, "comm"))); }
 
 TemporaryFolder::TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "rt-test-XXXXXX") {
   if (::mkdtemp(path_.data()) == nullptr) fail_with_errno("cannot make " + path_);
@@ -71,7 +73,10 @@ Sandbox::~Sandbox() {
   });
 }
 
-std::string Sandbox::rt_program() { return RT_BUILD_DIR "/bin/rt"; }
+std::string Sandbox::rt_program() {
+  const char* prefix = std::getenv("RT_TEST_PREFIX");
+  return std::string(prefix != nullptr ? prefix : RT_BUILD_DIR) + "/bin/rt";
+}
 
 RunOptions Sandbox::options(const Environment& environment) const {
   RunOptions options{.environment = environment, .directory = path()};
@@ -112,7 +117,7 @@ std::vector<ProcessEntry> Sandbox::processes() const {
   }
   std::vector<ProcessEntry> entries;
   for (pid_t pid : pids) {
-    if (is_alive(pid)) entries.push_back({pid, std::string(trim(process_file(pid, "comm")))});
+    if (is_alive(pid)) entries.push_back({pid, process_name(pid)});
   }
   return entries;
 }

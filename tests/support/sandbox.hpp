@@ -10,6 +10,10 @@
 
 namespace rt::test {
 
+Words joined(Words first, const Words& second);
+/// Throws a Failure, with the output, unless the command that had these arguments succeeded.
+Result expect_success(const Words& arguments, Result result);
+
 /// A new folder that goes with this object.
 class TemporaryFolder {
  public:
@@ -36,6 +40,8 @@ struct ProcessEntry {
   std::string name;
 };
 
+std::string process_name(pid_t pid);
+
 /// Commands run in the folder, with an RT_HOME and a TMPDIR inside it, and with no RT_ADDRESS or
 /// CUDA_VISIBLE_DEVICES. Whatever they leave running is killed at the end.
 class Sandbox : public TemporaryFolder {
@@ -43,6 +49,7 @@ class Sandbox : public TemporaryFolder {
   explicit Sandbox(const std::string& home_name = "home");
   ~Sandbox();
 
+  /// The build folder's, or that of the installation at RT_TEST_PREFIX.
   static std::string rt_program();
   const std::string& home() const { return home_; }
   /// Where private clusters have their homes.
