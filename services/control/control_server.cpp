@@ -4,29 +4,24 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
+#include "ipc/codec.hpp"
 #include "journal/rows.hpp"
 #include "wire/convert.hpp"
-#include "wire/link.hpp"
+#include "wire/errors.hpp"
 
 namespace rt::control {
 namespace {
 
-/// Only its node holds it, so it is destroyed when that node's link closes.
-class Registration final : public proto::Registration::Server {
- public:
-  Registration(Store& store, RayletDirectory& raylets, Owner owner)
-      : store_(store), raylets_(raylets), owner_(owner) {}
-  ~Registration() {
-    log_info(fmt::format("node {} has gone", number(owner_.node)));
-    raylets_.remove(owner_);
-    store_.node_lost(owner_);
-  }
+constexpr Duration dial_back_timeout = 5s;
+constexpr uint64_t max_drain_ms = uint64_t{1} << 40;
 
- private:
-  Store& store_;
-  RayletDirectory& raylets_;
-  Owner owner_;
-};
+/// The advice that follows the first line of the error is for one who dials a head.
+kj::Exception unreachable(const kj::Exception& error) {
+  const std::string message = wire::message_of(error);
+  return wire::refusal("the head was reached, but when it dials back it " +
+                       message.substr(0, message.find('\n')) +
+                       "\n  let the head's host reach that address; `--port` fixes the port, for a firewall");
+}
 
 template <class List, class Record>
 void write_all(List list, const std::vector<Record>& records) {
@@ -35,14 +30,13 @@ void write_all(List list, const std::vector<Record>& records) {
 
 class ControlServer final : public proto::Control::Server {
  public:
-  ControlServer(Store& store, RayletDirectory& raylets, std::string dashboard_url)
-      : store_(store), raylets_(raylets), dashboard_url_(std::move(dashboard_url)) {}
+  explicit ControlServer(ServerParts parts) : parts_(std::move(parts)) {}
 
  private:
   /// One function type for all continuations, since each instance of `then` is slow to compile.
   kj::Promise<void> ask(
       Request request, std::function<void(const Answer&)> respond = [](const Answer&) {}) {
-    return store_.ask(std::move(request)).then(std::move(respond));
+    return parts_.store.ask(std::move(request)).then(std::move(respond));
   }
 
   kj::Promise<void> hello(HelloContext context) override {
@@ -56,23 +50,64 @@ class ControlServer final : public proto::Control::Server {
       auto results = context.getResults();
       results.setClusterId(wire::text(cluster.cluster_id));
       results.setEpoch(cluster.epoch);
-      results.setDashboardUrl(wire::text(dashboard_url_));
+      results.setDashboardUrl(wire::text(parts_.dashboard_url));
     });
   }
 
+  /// Peers will have to dial this node, so one that cannot be dialled had better learn it now.
+  kj::Promise<void> dial_back(const NodeInfo& node) {
+    if (node.is_head) return kj::READY_NOW;
+    return wire::connect(parts_.io, parts_.identity, node.address, dial_back_timeout, "the node " + node.name)
+        .then([](kj::Own<wire::Link>) { return kj::Promise<void>(kj::READY_NOW); },
+              [](kj::Exception&& error) {
+                kj::Exception refusal = unreachable(error);
+                log_info(wire::message_of(refusal));
+                return kj::Promise<void>(kj::mv(refusal));
+              });
+  }
+
   kj::Promise<void> registerNode(RegisterNodeContext context) override {
-    RegisterNode request{journal::read(context.getParams().getInfo())};
-    return ask(std::move(request), [this, context](const Answer& answer) mutable {
-      const auto& [owner, cluster] = std::get<Registered>(answer);
-      log_info(
-          fmt::format("node {} has registered, in incarnation {}", number(owner.node), owner.incarnation));
-      raylets_.add(owner, context.getParams().getRaylet());
-      auto results = context.getResults();
-      wire::write(results.initOwner(), owner);
-      results.setEpoch(cluster.epoch);
-      results.setClusterId(wire::text(cluster.cluster_id));
-      results.setRegistration(kj::heap<Registration>(store_, raylets_, owner));
+    const NodeInfo info = journal::read(context.getParams().getInfo());
+    return dial_back(info).then([this, info, context] {
+      return ask(RegisterNode{info}, [this, context = context](const Answer& answer) mutable {
+        const auto& node = std::get<Registered>(answer);
+        log_info(fmt::format("node {} ({}) has registered at {}, in incarnation {}", number(node.owner.node),
+                             node.name, node.address, node.owner.incarnation));
+        parts_.raylets.add(node, context.getParams().getRaylet());
+        auto results = context.getResults();
+        wire::write(results.initOwner(), node.owner);
+        results.setEpoch(node.cluster.epoch);
+        results.setClusterId(wire::text(node.cluster.cluster_id));
+        results.setName(wire::text(node.name));
+      });
     });
+  }
+
+  kj::Promise<void> resumeNode(ResumeNodeContext context) override {
+    auto params = context.getParams();
+    return ask(ResumeNode{wire::read(params.getOwner()), wire::read(params.getClusterId())},
+               [this, context](const Answer& answer) mutable {
+                 if (const auto* node = std::get_if<Registered>(&answer)) {
+                   return parts_.raylets.add(*node, context.getParams().getRaylet());
+                 }
+                 const auto& fenced = std::get<talk::Fenced>(std::get<talk::Answer>(answer));
+                 context.getResults().setFenced(wire::text(fenced.reason));
+               });
+  }
+
+  kj::Promise<void> ask(AskContext context) override {
+    auto params = context.getParams();
+    NodeAsks request{wire::read(params.getOwner()),
+                     ipc::from_bytes<talk::Question>(wire::view(params.getQuestion()))};
+    return ask(std::move(request), [context](const Answer& answer) mutable {
+      context.getResults().setAnswer(wire::data(ipc::to_bytes(std::get<talk::Answer>(answer))));
+    });
+  }
+
+  kj::Promise<void> drainNode(DrainNodeContext context) override {
+    auto params = context.getParams();
+    return ask(DrainNode{NodeId{params.getNode()},
+                         std::chrono::milliseconds(std::min(params.getWithinMs(), max_drain_ms))});
   }
 
   kj::Promise<void> listNodes(ListNodesContext context) override {
@@ -82,10 +117,25 @@ class ControlServer final : public proto::Control::Server {
     });
   }
 
+  /// A dead node is not worth waiting for, unless it is the head's, which is always restarted.
+  kj::Promise<void> refuse_if_dead(NodeId id) {
+    if (id == NodeId{} || parts_.raylets.has(id)) return kj::READY_NOW;
+    return ask(GetNode{id}, [id](const Answer& answer) {
+      const auto& found = std::get<std::vector<NodeRecord>>(answer);
+      if (found.empty()) throw Failure(fmt::format("node {} is not a part of the cluster", number(id)));
+      if (found[0].alive || found[0].info.is_head) return;
+      throw Failure(fmt::format("node {} ({}) is no longer a part of the cluster: {}", number(id),
+                                found[0].info.name, found[0].cause_of_death));
+    });
+  }
+
   kj::Promise<void> getRaylet(GetRayletContext context) override {
-    return raylets_.find(NodeId{context.getParams().getNode()})
-        .then([context](proto::Raylet::Client raylet) mutable {
-          context.getResults().setRaylet(kj::mv(raylet));
+    const auto node = NodeId{context.getParams().getNode()};
+    return refuse_if_dead(node)
+        .then([this, node] { return parts_.raylets.find(node); })
+        .then([context](RayletDirectory::Entry found) mutable {
+          context.getResults().setRaylet(kj::mv(found.raylet));
+          context.getResults().setAddress(wire::text(found.address));
         });
   }
 
@@ -95,12 +145,25 @@ class ControlServer final : public proto::Control::Server {
                    .request_id = params.getRequestId(),
                    .name = wire::read(params.getName()),
                    .argv = wire::read(params.getArgv()),
-                   .library = {.bytes = std::string(wire::view(params.getLibrary()))}};
+                   .library = {.bytes = std::string(wire::view(params.getLibrary()))},
+                   .files = {.bytes = std::string(wire::view(params.getFiles()))},
+                   .priority = params.getPriority()};
     context.releaseParams();
     return ask(std::move(request), [context](const Answer& answer) mutable {
       const auto& job = std::get<JobRecord>(answer);
       context.getResults().setJob(number(job.id));
       context.getResults().setLibraryHash(wire::text(job.library_hash));
+      context.getResults().setFilesHash(wire::text(job.files_hash));
+      context.getResults().setAdmitted(!job.queued);
+    });
+  }
+
+  kj::Promise<void> admitJob(AdmitJobContext context) override {
+    const uint32_t id = context.getParams().getJob();
+    return ask(GetJob{JobId{id}}, [context, id](const Answer& answer) mutable {
+      const auto* job = std::get_if<JobRecord>(&answer);
+      if (job == nullptr || !job->running()) throw Failure(fmt::format("job {} has ended", id));
+      context.getResults().setAdmitted(!job->queued);
     });
   }
 
@@ -129,42 +192,17 @@ class ControlServer final : public proto::Control::Server {
   }
 
   kj::Promise<void> getLibrary(GetLibraryContext context) override {
-    return store_.library(wire::read(context.getParams().getHash()))
+    return parts_.store.library(wire::read(context.getParams().getHash()))
         .then([context](const std::string& bytes) mutable {
           context.getResults().setLibrary(wire::data(bytes));
         });
   }
 
-  kj::Promise<void> claimName(ClaimNameContext context) override {
-    auto params = context.getParams();
-    return ask(ClaimName{wire::read(params.getName()), journal::read(params.getHolder())},
-               [context](const Answer& answer) mutable {
-                 journal::write(context.getResults().initHolder(), std::get<NameHolder>(answer));
-               });
-  }
-
-  kj::Promise<void> releaseName(ReleaseNameContext context) override {
-    auto params = context.getParams();
-    return ask(ReleaseName{wire::read(params.getName()), wire::read(params.getActor())});
-  }
-
-  kj::Promise<void> findName(FindNameContext context) override {
-    return ask(FindName{wire::read(context.getParams().getName())}, [context](const Answer& answer) mutable {
-      if (const auto* holder = std::get_if<NameHolder>(&answer)) {
-        journal::write(context.getResults().initHolder(), *holder);
-      }
-    });
-  }
-
-  Store& store_;
-  RayletDirectory& raylets_;
-  std::string dashboard_url_;
+  ServerParts parts_;
 };
 
 }  // namespace
 
-proto::Control::Client control_server(Store& store, RayletDirectory& raylets, std::string dashboard_url) {
-  return kj::heap<ControlServer>(store, raylets, std::move(dashboard_url));
-}
+proto::Control::Client control_server(ServerParts parts) { return kj::heap<ControlServer>(std::move(parts)); }
 
 }  // namespace rt::control

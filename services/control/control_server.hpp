@@ -5,10 +5,20 @@
 #include "raylet_directory.hpp"
 #include "store.hpp"
 #include "wire/control.capnp.h"
+#include "wire/link.hpp"
 
 namespace rt::control {
 
-/// Serves the `Control` interface. The store and the directory must outlive every link.
-proto::Control::Client control_server(Store& store, RayletDirectory& raylets, std::string dashboard_url);
+/// What the server works with. All of it must outlive every link.
+struct ServerParts {
+  kj::AsyncIoContext& io;
+  wire::Identity& identity;
+  Store& store;
+  RayletDirectory& raylets;
+  std::string dashboard_url;
+};
+
+/// Serves the `Control` interface.
+proto::Control::Client control_server(ServerParts parts);
 
 }  // namespace rt::control

@@ -21,8 +21,8 @@ void serve(service::Launch& launch) {
                                : journal::Journal::on_disk(launch.home().journal_folder());
   });
   wire::Identity identity(wire::read_token(launch.home().token_file()));
-  Store store(io, journal.get(), launch.home());
   RayletDirectory raylets(io.provider->getTimer());
+  Store store(io, journal.get(), launch.home(), {.admitted_jobs = settings.max_running_jobs}, raylets);
   const std::string dashboard_url = settings.is_private ? "" : "http://" + settings.dashboard_address;
 
   // The first answer comes once the new epoch is durable.
@@ -33,10 +33,10 @@ void serve(service::Launch& launch) {
     launch.report_ready();
     return service::when_readable(io.unixEventPort, launch.stop_fd());
   });
-  kj::Promise<void> serving =
-      wire::serve(io, identity, launch.take_listener(), control_server(store, raylets, dashboard_url));
+  kj::Promise<void> serving = wire::serve(io, identity, launch.take_listener(),
+                                          control_server({io, identity, store, raylets, dashboard_url}));
   try {
-    wire::await(started.exclusiveJoin(store.when_failed()), io.waitScope);
+    wire::await(started.exclusiveJoin(store.when_failed()).exclusiveJoin(store.tick_forever()), io.waitScope);
   } catch (const Failure& failure) {
     launch.fail(failure.what());
   }

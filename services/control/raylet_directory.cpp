@@ -1,5 +1,7 @@
 #include "raylet_directory.hpp"
 
+#include <memory>
+
 #include "wire/errors.hpp"
 #include "wire/link.hpp"
 
@@ -16,9 +18,9 @@ kj::ForkedPromise<void> RayletDirectory::expect_arrival() {
   return pair.promise.fork();
 }
 
-void RayletDirectory::add(Owner owner, proto::Raylet::Client raylet) {
-  raylets_.insert_or_assign(owner.node, Entry{owner, kj::mv(raylet)});
-  if (!raylets_.contains(head_)) head_ = owner.node;
+void RayletDirectory::add(const Registered& node, proto::Raylet::Client raylet) {
+  raylets_.insert_or_assign(node.owner.node, Entry{node.owner, node.address, kj::mv(raylet)});
+  if (node.is_head) head_ = node.owner.node;
   announce_arrival_->fulfill();
   next_arrival_ = expect_arrival();
 }
@@ -28,18 +30,32 @@ void RayletDirectory::remove(Owner owner) {
   if (found != raylets_.end() && found->second.owner == owner) raylets_.erase(found);
 }
 
-kj::Promise<proto::Raylet::Client> RayletDirectory::when_present(NodeId node) {
+kj::Promise<RayletDirectory::Entry> RayletDirectory::when_present(NodeId node) {
+  const auto again = [this, node, arrival = std::make_shared<kj::Promise<void>>(next_arrival_.addBranch())] {
+    return arrival->then([this, node] { return when_present(node); });
+  };
   const auto found = raylets_.find(node == NodeId{} ? head_ : node);
-  if (found != raylets_.end()) return found->second.raylet;
-  return next_arrival_.addBranch().then([this, node] { return when_present(node); });
+  if (found == raylets_.end()) return again();
+  // A capability whose link has closed shows it only when it is called.
+  return found->second.raylet.helloRequest().send().then(
+      [entry = found->second](auto&&) mutable { return kj::Promise<Entry>(kj::mv(entry)); },
+      [again](kj::Exception&&) { return again(); });
 }
 
-kj::Promise<proto::Raylet::Client> RayletDirectory::find(NodeId node) {
+kj::Promise<RayletDirectory::Entry> RayletDirectory::find(NodeId node) {
   return when_present(node).exclusiveJoin(
-      timer_.afterDelay(wire::to_kj(max_wait_for_a_raylet)).then([]() -> kj::Promise<proto::Raylet::Client> {
+      timer_.afterDelay(wire::to_kj(max_wait_for_a_raylet)).then([]() -> kj::Promise<Entry> {
         return wire::refusal(
-            "the node's raylet is not running\n  see raylet.log in the `logs` folder of RT_HOME");
+            "the node's raylet does not answer\n  see raylet.log in the `logs` folder of its RT_HOME");
       }));
+}
+
+void RayletDirectory::remove_log(const Forgotten& job) {
+  const auto found = raylets_.find(job.node);
+  if (found == raylets_.end()) return;
+  auto call = found->second.raylet.removeLogRequest();
+  call.setJob(number(job.job));
+  call.send().detach([](kj::Exception&&) {});
 }
 
 }  // namespace rt::control

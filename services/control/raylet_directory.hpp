@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "base/ids.hpp"
+#include "control/events.hpp"
 #include "wire/raylet.capnp.h"
 
 namespace rt::control {
@@ -12,26 +12,29 @@ namespace rt::control {
 /// The capabilities of the live raylets, through which the command line and the dashboard reach them.
 class RayletDirectory {
  public:
-  explicit RayletDirectory(kj::Timer& timer) : timer_(timer) {}
-
-  void add(Owner owner, proto::Raylet::Client raylet);
-  /// Leaves a later incarnation alone.
-  void remove(Owner owner);
-  /// Node 0 is the head's. It waits a while for a raylet that is starting.
-  kj::Promise<proto::Raylet::Client> find(NodeId node);
-
- private:
   struct Entry {
     Owner owner;
+    std::string address;
     proto::Raylet::Client raylet;
   };
 
-  kj::Promise<proto::Raylet::Client> when_present(NodeId node);
+  explicit RayletDirectory(kj::Timer& timer) : timer_(timer) {}
+
+  void add(const Registered& node, proto::Raylet::Client raylet);
+  /// Leaves a later incarnation alone.
+  void remove(Owner owner);
+  bool has(NodeId node) const { return raylets_.contains(node); }
+  /// Node 0 is the head's. It waits a while for a raylet that is starting, or has lost its link.
+  kj::Promise<Entry> find(NodeId node);
+  /// Does nothing if the node is away.
+  void remove_log(const Forgotten& job);
+
+ private:
+  kj::Promise<Entry> when_present(NodeId node);
   kj::ForkedPromise<void> expect_arrival();
 
   kj::Timer& timer_;
   std::map<NodeId, Entry> raylets_;
-  /// The first to register, since the supervisor starts it with the control store.
   NodeId head_{};
   kj::Own<kj::PromiseFulfiller<void>> announce_arrival_;
   kj::ForkedPromise<void> next_arrival_ = expect_arrival();

@@ -1,18 +1,24 @@
 #include "store.hpp"
 
+#include <fmt/core.h>
+
+#include "base/log.hpp"
 #include "wire/errors.hpp"
+#include "wire/link.hpp"
 
 namespace rt::control {
 
-Store::Store(kj::AsyncIoContext& io, journal::Journal journal, const service::Home& home)
-    : mailbox_(io.unixEventPort), actors_(std::move(journal), home, callbacks()) {}
+Store::Store(kj::AsyncIoContext& io, journal::Journal journal, const service::Home& home, Bounds bounds,
+             RayletDirectory& raylets)
+    : timer_(io.provider->getTimer()),
+      raylets_(raylets),
+      mailbox_(io.unixEventPort),
+      actors_(std::move(journal), home, bounds, callbacks()) {}
 
 StoreCallbacks Store::callbacks() {
-  return {.on_replies =
-              [this](std::vector<Reply> replies) {
-                mailbox_.post([this, replies = std::move(replies)]() mutable {
-                  for (Reply& reply : replies) on_reply(std::move(reply));
-                });
+  return {.on_outbox =
+              [this](Outbox out) {
+                mailbox_.post([this, out = std::move(out)]() mutable { on_outbox(std::move(out)); });
               },
           .on_library =
               [this](Ticket ticket, std::optional<std::string> bytes) {
@@ -28,8 +34,8 @@ StoreCallbacks Store::callbacks() {
 }
 
 template <class T>
-kj::Promise<T> Store::expect(Waiting<T>& waiting) {
-  if (waiting.size() >= max_requests_in_flight) {
+kj::Promise<T> Store::expect(Waiting<T>& waiting, bool may_refuse) {
+  if (may_refuse && waiting.size() >= max_requests_in_flight) {
     throw Failure("the control store has too many requests waiting for its disk");
   }
   auto pair = kj::newPromiseAndFulfiller<T>();
@@ -38,15 +44,33 @@ kj::Promise<T> Store::expect(Waiting<T>& waiting) {
 }
 
 kj::Promise<Answer> Store::ask(Request request) {
-  kj::Promise<Answer> answer = expect(answers_);
+  const auto* asks = std::get_if<NodeAsks>(&request);
+  const bool is_heartbeat = asks != nullptr && std::holds_alternative<talk::Heartbeat>(asks->question);
+  kj::Promise<Answer> answer = expect(answers_, !is_heartbeat);
   actors_.send(Asked{Ticket{last_ticket_}, std::move(request)});
   return answer;
 }
 
 kj::Promise<std::string> Store::library(const std::string& hash) {
-  kj::Promise<std::string> bytes = expect(libraries_);
+  kj::Promise<std::string> bytes = expect(libraries_, true);
   actors_.read_library(Ticket{last_ticket_}, hash);
   return bytes;
+}
+
+kj::Promise<void> Store::tick_forever() {
+  return timer_.afterDelay(wire::to_kj(tick_interval)).then([this] {
+    actors_.send(Tick{});
+    return tick_forever();
+  });
+}
+
+void Store::on_outbox(Outbox out) {
+  for (Reply& reply : out.replies) on_reply(std::move(reply));
+  for (const Forgotten& job : out.forgotten) raylets_.remove_log(job);
+  for (const Death& death : out.deaths) {
+    log_info(fmt::format("node {} ({}) is dead: {}", number(death.owner.node), death.name, death.cause));
+    raylets_.remove(death.owner);
+  }
 }
 
 void Store::on_reply(Reply reply) {
@@ -54,9 +78,6 @@ void Store::on_reply(Reply reply) {
   if (const Refused* refused = std::get_if<Refused>(&reply.answer)) {
     return waiting->reject(wire::refusal(refused->message));
   }
-  // A node that died while it was registering has left nothing whose end would report its loss.
-  const Registered* registered = std::get_if<Registered>(&reply.answer);
-  if (registered != nullptr && !waiting->isWaiting()) node_lost(registered->owner);
   waiting->fulfill(std::move(reply.answer));
 }
 

@@ -9,7 +9,6 @@
 #include <caf/typed_event_based_actor.hpp>
 
 #include "base/time.hpp"
-#include "control/core.hpp"
 #include "service/actors.hpp"
 #include "wire/token.hpp"
 
@@ -23,7 +22,7 @@ struct Commit {
   Changes changes;
 };
 struct RemoveLogs {
-  std::vector<JobId> jobs;
+  std::vector<Forgotten> jobs;
 };
 struct ReadLibrary {
   Ticket ticket{};
@@ -72,7 +71,7 @@ class JournalActor final : public JournalHandle::base {
           return Step{Committed{}};
         },
         [this](const RemoveLogs& remove) {
-          for (JobId job : remove.jobs) ::unlink(home_.job_log(job).c_str());
+          for (const Forgotten& gone : remove.jobs) ::unlink(home_.job_log(gone.job).c_str());
         },
         [this](const ReadLibrary& read) { callbacks_.on_library(read.ticket, journal_.library(read.hash)); }};
   }
@@ -86,21 +85,23 @@ class JournalActor final : public JournalHandle::base {
 /// Steps the core and carries out its effects. The journal's answer to a commit is the next step.
 class CoreActor final : public CoreHandle::base {
  public:
-  CoreActor(caf::actor_config& config, Stored stored, JournalHandle journal, StoreCallbacks callbacks)
+  CoreActor(caf::actor_config& config, Bounds bounds, Stored stored, JournalHandle journal,
+            StoreCallbacks callbacks)
       : CoreHandle::base(config),
+        core_(bounds),
         stored_(std::move(stored)),
         journal_(std::move(journal)),
         callbacks_(std::move(callbacks)) {}
 
   behavior_type make_behavior() override {
     Outbox first;
-    core_.start(std::exchange(stored_, {}), wire::to_hex(wire::random_token().bits.data(), cluster_id_bytes),
-                first);
+    core_.start(Clock::now(), unix_time_ms(), std::exchange(stored_, {}),
+                wire::to_hex(wire::random_token().bits.data(), cluster_id_bytes), first);
     carry_out(std::move(first));
     return {[this](Step& step) {
       if (auto* asked = std::get_if<Asked>(&step.event)) hash_library(asked->request);
       Outbox out;
-      core_.step(unix_time_ms(), std::move(step.event), out);
+      core_.step(Clock::now(), unix_time_ms(), std::move(step.event), out);
       carry_out(std::move(out));
     }};
   }
@@ -108,13 +109,17 @@ class CoreActor final : public CoreHandle::base {
  private:
   /// It takes long enough to be kept off the thread that serves the links.
   static void hash_library(Request& request) {
-    if (auto* add = std::get_if<AddJob>(&request)) add->library.hash = wire::sha256(add->library.bytes);
+    auto* add = std::get_if<AddJob>(&request);
+    if (add == nullptr) return;
+    add->library.hash = wire::sha256(add->library.bytes);
+    if (!add->files.bytes.empty()) add->files.hash = wire::sha256(add->files.bytes);
   }
 
   void carry_out(Outbox out) {
-    if (!out.forgotten.empty()) send(journal_, RemoveLogs{std::move(out.forgotten)});
-    if (out.commit) send(journal_, Commit{std::move(*out.commit)});
-    if (!out.replies.empty()) callbacks_.on_replies(std::move(out.replies));
+    if (!out.forgotten.empty()) send(journal_, RemoveLogs{out.forgotten});
+    if (out.commit) send(journal_, Commit{*std::exchange(out.commit, std::nullopt)});
+    if (!out.replies.empty() || !out.deaths.empty() || !out.forgotten.empty())
+      callbacks_.on_outbox(std::move(out));
   }
 
   Core core_;
@@ -133,12 +138,13 @@ struct StoreActors::State {
   CoreHandle core_actor;
 };
 
-StoreActors::StoreActors(journal::Journal journal, const service::Home& home, const StoreCallbacks& callbacks)
+StoreActors::StoreActors(journal::Journal journal, const service::Home& home, Bounds bounds,
+                         const StoreCallbacks& callbacks)
     : state_(std::make_unique<State>(std::move(journal))) {
   Stored stored = state_->journal.load();
   caf::actor_system& system = state_->actors.system();
   state_->journal_actor = system.spawn<JournalActor, caf::detached>(&state_->journal, home, callbacks);
-  state_->core_actor = system.spawn<CoreActor>(std::move(stored), state_->journal_actor, callbacks);
+  state_->core_actor = system.spawn<CoreActor>(bounds, std::move(stored), state_->journal_actor, callbacks);
   // After a fault in either, memory may be ahead of the disk. Only a new process starts from a known state.
   const service::RestartBudget none(0, 1s);
   state_->actors.supervise(

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "control/events.hpp"
+#include "control/core.hpp"
 #include "journal/journal.hpp"
 #include "service/home.hpp"
 
@@ -12,7 +12,8 @@ namespace rt::control {
 
 /// The actors call these on their own threads.
 struct StoreCallbacks {
-  std::function<void(std::vector<Reply>)> on_replies;
+  /// Its commit has been taken out.
+  std::function<void(Outbox)> on_outbox;
   std::function<void(Ticket, std::optional<std::string>)> on_library;
   /// The store has stopped for good, as when the disk is full.
   std::function<void(std::string)> on_failure;
@@ -22,7 +23,8 @@ struct StoreCallbacks {
 class StoreActors {
  public:
   /// Starts the core from what the journal holds.
-  StoreActors(journal::Journal journal, const service::Home& home, const StoreCallbacks& callbacks);
+  StoreActors(journal::Journal journal, const service::Home& home, Bounds bounds,
+              const StoreCallbacks& callbacks);
   ~StoreActors();
 
   void send(Event event);

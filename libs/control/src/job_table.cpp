@@ -1,4 +1,4 @@
-#include "control/job_table.hpp"
+#include "job_table.hpp"
 
 #include <algorithm>
 
@@ -9,6 +9,10 @@ std::pair<int64_t, JobId> place_in_history(const JobRecord& job) {
   return {std::max(job.started_ms, job.ended_ms), job.id};
 }
 
+std::pair<int64_t, JobId> place_in_queue(const JobRecord& job) { return {-int64_t{job.priority}, job.id}; }
+
+bool is_admitted(const JobRecord& job) { return job.running() && !job.queued && !job.detached; }
+
 }  // namespace
 
 const JobRecord* JobTable::find(JobId id) const {
@@ -16,8 +20,8 @@ const JobRecord* JobTable::find(JobId id) const {
   return found == jobs_.end() ? nullptr : &found->second;
 }
 
-const JobRecord* JobTable::find_by_request(Owner owner, uint64_t request_id) const {
-  const auto found = by_request_.find({owner, request_id});
+const JobRecord* JobTable::find_by_request(Owner owner, bool detached, uint64_t request_id) const {
+  const auto found = by_request_.find({owner, detached, request_id});
   return found == by_request_.end() ? nullptr : find(found->second);
 }
 
@@ -30,8 +34,8 @@ std::vector<JobRecord> JobTable::newest(size_t limit) const {
 
 std::vector<JobId> JobTable::running_on(Owner owner) const {
   std::vector<JobId> ids;
-  for (auto at = by_request_.lower_bound({owner, 0}); at != by_request_.end() && at->first.first == owner;
-       ++at) {
+  for (auto at = by_request_.lower_bound({owner, false, 0});
+       at != by_request_.end() && std::get<Owner>(at->first) == owner; ++at) {
     if (jobs_.at(at->second).running()) ids.push_back(at->second);
   }
   return ids;
@@ -41,37 +45,53 @@ std::optional<JobId> JobTable::first_to_end() const {
   return ended_.empty() ? std::nullopt : std::optional(ended_.begin()->second);
 }
 
-void JobTable::add(const JobRecord& job, PutLibrary library, Changes& changes) {
-  if (!library_users_.contains(job.library_hash)) changes.emplace_back(std::move(library));
+std::optional<JobId> JobTable::first_in_queue() const {
+  return queue_.empty() ? std::nullopt : std::optional(queue_.begin()->second);
+}
+
+void JobTable::put(const JobRecord& job, Changes& changes) {
   changes.emplace_back(job);
   load(job);
 }
 
-void JobTable::finish(JobId id, JobOutcome outcome, TaskCounts tasks, int64_t ended_ms, Changes& changes) {
-  JobRecord& job = jobs_.at(id);
-  job.outcome = std::move(outcome);
-  job.tasks = tasks;
-  job.ended_ms = ended_ms;
-  ended_.insert(place_in_history(job));
-  changes.emplace_back(job);
-}
-
 void JobTable::erase(JobId id, Changes& changes) {
   const JobRecord job = std::move(jobs_.extract(id).mapped());
-  by_request_.erase({job.owner, job.request_id});
-  ended_.erase(place_in_history(job));
+  by_request_.erase({job.owner, job.detached, job.request_id});
+  unlist(job);
   changes.emplace_back(EraseJob{id});
-  if (--library_users_[job.library_hash] > 0) return;
-  library_users_.erase(job.library_hash);
-  library_bytes_ -= job.library_bytes;
-  changes.emplace_back(EraseLibrary{job.library_hash});
+  stop_using(job.library_hash, job.library_bytes, changes);
+  stop_using(job.files_hash, job.files_bytes, changes);
 }
 
 void JobTable::load(const JobRecord& job) {
+  if (const JobRecord* former = find(job.id)) {
+    unlist(*former);
+  } else {
+    by_request_[{job.owner, job.detached, job.request_id}] = job.id;
+    use(job.library_hash, job.library_bytes);
+    use(job.files_hash, job.files_bytes);
+  }
   jobs_[job.id] = job;
-  by_request_[{job.owner, job.request_id}] = job.id;
   if (!job.running()) ended_.insert(place_in_history(job));
-  if (++library_users_[job.library_hash] == 1) library_bytes_ += job.library_bytes;
+  if (job.queued) queue_.insert(place_in_queue(job));
+  if (is_admitted(job)) ++admitted_count_;
+}
+
+void JobTable::unlist(const JobRecord& job) {
+  ended_.erase(place_in_history(job));
+  queue_.erase(place_in_queue(job));
+  if (is_admitted(job)) --admitted_count_;
+}
+
+void JobTable::use(const std::string& hash, uint64_t bytes) {
+  if (!hash.empty() && ++library_users_[hash] == 1) library_bytes_ += bytes;
+}
+
+void JobTable::stop_using(const std::string& hash, uint64_t bytes, Changes& changes) {
+  if (hash.empty() || --library_users_[hash] > 0) return;
+  library_users_.erase(hash);
+  library_bytes_ -= bytes;
+  changes.emplace_back(EraseLibrary{hash});
 }
 
 }  // namespace rt::control

@@ -3,34 +3,46 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "control/records.hpp"
 
 namespace rt::control {
 
-/// Running jobs and past ones. A library is stored once, for as long as any of them uses it.
+/// Queued, running and past jobs. A library or an archive is stored once, for as long as any of them uses it.
 class JobTable {
  public:
   const JobRecord* find(JobId id) const;
-  const JobRecord* find_by_request(Owner owner, uint64_t request_id) const;
+  const JobRecord* find_by_request(Owner owner, bool detached, uint64_t request_id) const;
   std::vector<JobRecord> newest(size_t limit) const;
   std::vector<JobId> running_on(Owner owner) const;
   std::optional<JobId> first_to_end() const;
+  std::optional<JobId> first_in_queue() const;
   size_t ended_count() const { return ended_.size(); }
   size_t running_count() const { return jobs_.size() - ended_.size(); }
+  /// Those that have left the queue and not ended, less the detached ones.
+  size_t admitted_count() const { return admitted_count_; }
+  bool has_library(const std::string& hash) const { return library_users_.contains(hash); }
   uint64_t library_bytes() const { return library_bytes_; }
 
-  void add(const JobRecord& job, PutLibrary library, Changes& changes);
-  void finish(JobId id, JobOutcome outcome, TaskCounts tasks, int64_t ended_ms, Changes& changes);
+  /// Adds a job, or replaces one that has the same library and files.
+  void put(const JobRecord& job, Changes& changes);
   void erase(JobId id, Changes& changes);
-  /// Adds a job that is on disk already.
+  /// As `put`, for a job that is on disk already.
   void load(const JobRecord& job);
 
  private:
+  void unlist(const JobRecord& job);
+  void use(const std::string& hash, uint64_t bytes);
+  void stop_using(const std::string& hash, uint64_t bytes, Changes& changes);
+
   std::map<JobId, JobRecord> jobs_;
-  std::map<std::pair<Owner, uint64_t>, JobId> by_request_;
+  std::map<std::tuple<Owner, bool, uint64_t>, JobId> by_request_;
   /// By when they ended, so that a long job is not forgotten as soon as it is done.
   std::set<std::pair<int64_t, JobId>> ended_;
+  /// By falling priority, and then by age.
+  std::set<std::pair<int64_t, JobId>> queue_;
+  size_t admitted_count_ = 0;
   std::map<std::string, size_t> library_users_;
   uint64_t library_bytes_ = 0;
 };

@@ -1,26 +1,32 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <string_view>
 
 #include "control/records.hpp"
 
 namespace rt::control {
 
-/// The names of actors. They are not stored, since a name ends with its job and no job outlives the head.
+/// The names of actors and reservations.
 class NameTable {
  public:
-  const NameHolder* find(const std::string& name) const;
-  size_t size() const { return holders_.size(); }
+  const NameRecord* find(const std::string& name) const;
+  size_t size() const { return names_.size(); }
 
-  /// The holder afterwards, which is an earlier one if the name was taken.
-  const NameHolder& claim(const std::string& name, const NameHolder& holder);
-  /// A late release by a former holder leaves the present one alone.
-  void release(const std::string& name, ObjectId actor);
-  void release_all_of(JobId job);
-  void release_all_of(Owner owner);
+  /// The name must be free.
+  void put(const NameRecord& name, Changes& changes);
+  void release(std::string name, Changes& changes);
+  void release_all_of(JobId job, Changes& changes);
+  void release_all_of(Owner owner, Changes& changes);
+  /// Adds a name that is on disk already.
+  void load(const NameRecord& name);
 
  private:
-  std::map<std::string, NameHolder> holders_;
+  std::map<std::string, NameRecord> names_;
+  /// Their views are of the keys of `names_`.
+  std::set<std::pair<JobId, std::string_view>> by_job_;
+  std::set<std::pair<Owner, std::string_view>> by_owner_;
 };
 
 }  // namespace rt::control

@@ -25,6 +25,7 @@ namespace {
 constexpr const char* cluster_key = "cluster";
 constexpr const char* node_prefix = "node/";
 constexpr const char* job_prefix = "job/";
+constexpr const char* name_prefix = "name/";
 constexpr const char* library_prefix = "library/";
 
 /// Padded, so that the keys sort by number.
@@ -124,6 +125,15 @@ struct Stage {
   rocksdb::Status operator()(const control::EraseJob& erase) const {
     return batch.Delete(key_of(job_prefix, number(erase.job)));
   }
+  rocksdb::Status operator()(const control::EraseNode& erase) const {
+    return batch.Delete(key_of(node_prefix, number(erase.node)));
+  }
+  rocksdb::Status operator()(const control::NameRecord& name) const {
+    return batch.Put(name_prefix + name.name, encode<proto::NameRecord>(name));
+  }
+  rocksdb::Status operator()(const control::EraseName& erase) const {
+    return batch.Delete(name_prefix + erase.name);
+  }
   rocksdb::Status operator()(const control::PutLibrary& put) const {
     return batch.Put(library_prefix + put.hash, put.bytes);
   }
@@ -135,7 +145,8 @@ struct Stage {
 template <class Row>
 auto read_rows(rocksdb::DB& db, const std::string& prefix, const std::string& folder) {
   // Without a bound, the step past the last row would read a whole library.
-  const std::string end = prefix + "\xff";
+  std::string end = prefix;
+  ++end.back();
   const rocksdb::Slice bound(end);
   rocksdb::ReadOptions options;
   options.iterate_upper_bound = &bound;
@@ -174,8 +185,11 @@ Journal Journal::in_memory() {
 }
 
 control::Stored Journal::load() const {
-  control::Stored stored{.nodes = read_rows<proto::NodeRecord>(*db_, node_prefix, folder_),
-                         .jobs = read_rows<proto::JobRecord>(*db_, job_prefix, folder_)};
+  control::Stored stored;
+  for (auto& node : read_rows<proto::NodeRecord>(*db_, node_prefix, folder_))
+    stored.nodes[node.owner.node] = node;
+  for (auto& job : read_rows<proto::JobRecord>(*db_, job_prefix, folder_)) stored.jobs[job.id] = job;
+  for (auto& name : read_rows<proto::NameRecord>(*db_, name_prefix, folder_)) stored.names[name.name] = name;
   for (auto& cluster : read_rows<proto::ClusterRecord>(*db_, cluster_key, folder_)) stored.cluster = cluster;
   return stored;
 }

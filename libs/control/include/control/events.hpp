@@ -34,6 +34,10 @@ struct DrainNode {
 };
 /// Answered with the NodeRecords.
 struct ListNodes {};
+/// Answered with a list of its NodeRecord alone, or an empty one.
+struct GetNode {
+  NodeId node{};
+};
 /// Answered with the JobRecord, which may be queued.
 struct AddJob {
   Owner owner;
@@ -62,8 +66,8 @@ struct DeleteJob {
   JobId job{};
 };
 
-using Request = std::variant<Describe, RegisterNode, ResumeNode, NodeAsks, DrainNode, ListNodes, AddJob,
-                             FinishJob, ListJobs, GetJob, DeleteJob>;
+using Request = std::variant<Describe, RegisterNode, ResumeNode, NodeAsks, DrainNode, ListNodes, GetNode,
+                             AddJob, FinishJob, ListJobs, GetJob, DeleteJob>;
 
 /// The answer to a request that asks for nothing back, or that found nothing.
 struct Nothing {};

@@ -42,6 +42,9 @@ struct NodeInfo {
   bool operator==(const NodeInfo&) const = default;
 };
 
+/// The `cause_of_death` of a node that left as it was asked to.
+inline constexpr std::string_view cause_drained = "it was drained";
+
 /// A node in its latest incarnation.
 struct NodeRecord {
   Owner owner;

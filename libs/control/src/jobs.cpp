@@ -1,0 +1,149 @@
+// A job's life: it is added, waits its turn, ends, and at last leaves the history.
+#include <fmt/core.h>
+
+#include "state.hpp"
+
+namespace rt::control {
+namespace {
+
+constexpr int32_t lost_job_exit_code = 1;
+
+/// The history is for people to read, so a command line of megabytes is cut short.
+std::vector<std::string> shortened(std::vector<std::string> argv, size_t budget_bytes) {
+  for (size_t i = 0; i < argv.size(); ++i) {
+    if (argv[i].size() >= budget_bytes) {
+      argv[i] = argv[i].substr(0, budget_bytes) + "...";
+      argv.resize(i + 1);
+      break;
+    }
+    budget_bytes -= argv[i].size() + 1;
+  }
+  return argv;
+}
+
+bool has_free_turn(const State& state) {
+  return state.bounds.admitted_jobs == 0 || state.jobs.admitted_count() < state.bounds.admitted_jobs;
+}
+
+const JobRecord& add(State& state, JobRecord job) {
+  job.id = JobId{++state.cluster.last_job};
+  job.started_ms = state.date_ms;
+  state.next.changes.emplace_back(state.cluster);
+  state.jobs.put(job, state.next.changes);
+  return *state.jobs.find(job.id);
+}
+
+void forget(State& state, JobId job) {
+  state.next.forgotten.push_back({job, state.jobs.find(job)->owner.node});
+  state.jobs.erase(job, state.next.changes);
+}
+
+void trim_history(State& state, JobId just_ended) {
+  while (state.jobs.ended_count() > state.bounds.ended_jobs ||
+         state.jobs.library_bytes() > state.bounds.stored_library_bytes) {
+    const std::optional<JobId> oldest = state.jobs.first_to_end();
+    // Its submitter is still reading the log of the job that has just ended.
+    if (!oldest || *oldest == just_ended) return;
+    forget(state, *oldest);
+  }
+}
+
+void end_job(State& state, JobId id, JobOutcome outcome, TaskCounts tasks) {
+  outcome.message.resize(std::min(outcome.message.size(), limits::error_text_bytes));
+  JobRecord job = *state.jobs.find(id);
+  job.queued = false;
+  job.outcome = std::move(outcome);
+  job.tasks = tasks;
+  job.ended_ms = state.date_ms;
+  state.jobs.put(job, state.next.changes);
+  state.names.release_all_of(id, state.next.changes);
+  trim_history(state, id);
+}
+
+}  // namespace
+
+Answer on_request(State& state, AddJob& request) {
+  if (!state.nodes.is_alive(request.owner)) return Refused{fence(state, request.owner).reason};
+  if (const JobRecord* earlier = state.jobs.find_by_request(request.owner, false, request.request_id)) {
+    return *earlier;
+  }
+  if (std::max(request.library.bytes.size(), request.files.bytes.size()) > limits::library_bytes) {
+    return Refused{fmt::format("a job's library and its working folder may have at most {} MiB each",
+                               limits::library_bytes / limits::mib)};
+  }
+  if (state.jobs.running_count() >= state.bounds.running_jobs) {
+    return Refused{
+        fmt::format("{} jobs are running or queued, which is the limit", state.bounds.running_jobs)};
+  }
+  JobRecord job{.name = request.name.substr(0, limits::name_bytes),
+                .argv = shortened(std::move(request.argv), state.bounds.argv_bytes),
+                .library_hash = request.library.hash,
+                .library_bytes = request.library.bytes.size(),
+                .files_hash = request.files.hash,
+                .files_bytes = request.files.bytes.size(),
+                .owner = request.owner,
+                .request_id = request.request_id,
+                .priority = request.priority,
+                .queued = !has_free_turn(state)};
+  for (PutLibrary* put : {&request.library, &request.files}) {
+    if (!put->hash.empty() && !state.jobs.has_library(put->hash))
+      state.next.changes.emplace_back(std::move(*put));
+  }
+  return add(state, std::move(job));
+}
+
+Answer on_request(State& state, FinishJob& request) {
+  if (request.outcome.state == JobState::running) return Refused{"a job cannot end in the state `running`"};
+  const JobRecord* job = state.jobs.find(request.job);
+  if (job != nullptr && job->running()) end_job(state, job->id, std::move(request.outcome), request.tasks);
+  admit_jobs(state);
+  return Nothing{};
+}
+
+Answer on_request(State& state, DeleteJob& request) {
+  const JobRecord* job = state.jobs.find(request.job);
+  if (job != nullptr && job->running()) {
+    return Refused{fmt::format("job {0} is still {1}\n  stop it first, with `rt job stop {0}`",
+                               number(job->id), job->queued ? "queued" : "running")};
+  }
+  if (job != nullptr) forget(state, job->id);
+  return Nothing{};
+}
+
+void fail_jobs_of(State& state, Owner owner, const std::string& message) {
+  for (const JobId job : state.jobs.running_on(owner)) {
+    end_job(state, job, {JobState::failed, lost_job_exit_code, message}, {});
+  }
+  admit_jobs(state);
+}
+
+void admit_jobs(State& state) {
+  while (has_free_turn(state)) {
+    const std::optional<JobId> first = state.jobs.first_in_queue();
+    if (!first) return;
+    JobRecord job = *state.jobs.find(*first);
+    job.queued = false;
+    job.started_ms = state.date_ms;
+    state.jobs.put(job, state.next.changes);
+  }
+}
+
+const JobRecord* detach(State& state, const talk::Claim& claim) {
+  const ObjectId id = claim.holder.id;
+  if (const JobRecord* earlier = state.jobs.find_by_request(id.owner, true, id.serial)) {
+    return earlier->running() ? earlier : nullptr;
+  }
+  if (state.jobs.running_count() >= state.bounds.running_jobs) return nullptr;
+  const JobRecord& creator = *state.jobs.find(claim.holder.job);
+  return &add(state, {.name = claim.name,
+                      .library_hash = creator.library_hash,
+                      .library_bytes = creator.library_bytes,
+                      .files_hash = creator.files_hash,
+                      .files_bytes = creator.files_bytes,
+                      .owner = id.owner,
+                      .request_id = id.serial,
+                      .priority = creator.priority,
+                      .detached = true});
+}
+
+}  // namespace rt::control
