@@ -1,1 +1,3 @@
-rt_test(control LABEL unit SOURCES durability_test.cpp jobs_test.cpp names_test.cpp LINK rt::control)
+rt_test(control LABEL unit
+  SOURCES durability_test.cpp jobs_test.cpp names_test.cpp nodes_test.cpp placement_test.cpp
+  LINK rt::control)

@@ -50,25 +50,5 @@ TEST_CASE_FIXTURE(Head, "a crash keeps every job that was answered") {
   CHECK(job_ids() == std::vector{kept});
 }
 
-TEST_CASE_FIXTURE(Head, "a node that comes back keeps its id, in a new incarnation") {
-  CHECK(add_node("a") == Owner{NodeId{1}, 1});
-  CHECK(add_node("b") == Owner{NodeId{2}, 1});
-  restart();
-  CHECK_FALSE(ask<std::vector<NodeRecord>>(ListNodes{}).at(0).alive);
-  CHECK(add_node("a") == Owner{NodeId{1}, 2});
-  CHECK(add_node("c") == Owner{NodeId{3}, 1});
-}
-
-TEST_CASE_FIXTURE(Head, "a former incarnation is fenced, and its late loss harms nothing") {
-  const Owner former = add_node();
-  const JobId old_job = add_job(former);
-  const Owner present = add_node();
-  CHECK(job(old_job).outcome.state == JobState::failed);
-  ask<Refused>(job_request(former));
-  const JobId new_job = add_job(present);
-  step(NodeLost{former});
-  CHECK(job(new_job).running());
-}
-
 }  // namespace
 }  // namespace rt::control

@@ -8,28 +8,41 @@
 
 namespace rt::control {
 
-/// A core with a disk in memory, which writes only when it is told to.
+inline Bundle cpus(double count, double gpus = 0) {
+  return {.cpus = to_amount(count, "cpus"), .gpus = to_amount(gpus, "gpus")};
+}
+
+/// A core with a disk in memory, which writes only when it is told to, and a clock that moves likewise.
 class Head {
  public:
-  explicit Head(Bounds bounds = {}) : bounds_(bounds) { restart(); }
+  explicit Head(Bounds chosen = {}) : bounds(chosen) { restart(); }
 
   /// As after a crash: what was not synced is lost.
-  void restart() {
-    core_ = Core(bounds_);
+  void start_again() {
+    core_ = Core(bounds);
     unsynced.reset();
-    Stored stored{cluster_};
-    for (const auto& [id, node] : nodes_) stored.nodes.push_back(node);
-    for (const auto& [id, job] : jobs_) stored.jobs.push_back(job);
     Outbox out;
-    core_.start(stored, "id-" + std::to_string(++now_ms), out);
+    core_.start(now, date_ms, disk, "id-" + std::to_string(disk.cluster.epoch), out);
     take(std::move(out));
+  }
+  void restart() {
+    start_again();
     settle();
   }
 
   void step(Event event) {
     Outbox out;
-    core_.step(++now_ms, std::move(event), out);
+    core_.step(now, ++date_ms, std::move(event), out);
     take(std::move(out));
+  }
+
+  /// Lets time pass with a tick at each deadline. The `talking` nodes send heartbeats meanwhile.
+  void pass(Duration time, const std::vector<Owner>& talking = {}) {
+    for (const Instant end = now + time; now < end;) {
+      now = std::min(end, core_.next_deadline());
+      for (const Owner node : talking) send(NodeAsks{node, talk::Heartbeat{}});
+      if (now >= core_.next_deadline()) step(Tick{});
+    }
   }
 
   Ticket send(Request request) {
@@ -41,7 +54,12 @@ class Head {
   /// Finishes the commit that is on its way.
   void sync() {
     REQUIRE(unsynced);
-    for (const Change& change : *unsynced) std::visit([this](const auto& row) { apply(row); }, change);
+    control::apply(disk, *unsynced);
+    for (const Change& change : *unsynced) {
+      if (const auto* put = std::get_if<PutLibrary>(&change))
+        CHECK(libraries.emplace(put->hash, put->bytes).second);
+      if (const auto* erase = std::get_if<EraseLibrary>(&change)) libraries.erase(erase->hash);
+    }
     unsynced.reset();
     ++syncs;
     step(Committed{});
@@ -51,17 +69,34 @@ class Head {
     while (unsynced) sync();
   }
 
-  /// Fails the test unless the answer is a T.
+  /// Both throw unless the answer is a T.
   template <class T = Nothing>
   T ask(Request request) {
     const Ticket ticket = send(std::move(request));
     settle();
-    REQUIRE(std::holds_alternative<T>(answers.at(ticket)));
-    return std::get<T>(answers.at(ticket));
+    T answer = std::get<T>(std::move(answers.at(ticket)));
+    answers.erase(ticket);
+    return answer;
+  }
+  template <class T>
+  T ask(Owner node, talk::Question question) {
+    return std::get<T>(ask<talk::Answer>(NodeAsks{node, std::move(question)}));
   }
 
-  Owner add_node(const std::string& name = "head") {
-    return ask<Registered>(RegisterNode{{.name = name}}).owner;
+  /// Leaves the disk alone, and throws unless the answer comes at once and is a T.
+  template <class T>
+  T hear_at_once(Owner node, talk::Question question) {
+    return std::get<T>(std::get<talk::Answer>(answers.at(send(NodeAsks{node, std::move(question)}))));
+  }
+
+  Owner add_node(const std::string& name = "head", const Bundle& resources = {}, const Labels& labels = {}) {
+    return ask<Registered>(RegisterNode{{name, name, name + ":1", resources, labels, name == "head"}}).owner;
+  }
+  void leave(Owner node) { ask<talk::Fenced>(node, talk::Leave{}); }
+  /// By what is on disk.
+  bool is_alive(Owner node) {
+    settle();
+    return disk.nodes.at(node.node).alive && disk.nodes.at(node.node).owner == node;
   }
 
   AddJob job_request(Owner owner, const std::string& library = "code") {
@@ -79,11 +114,15 @@ class Head {
     return ids;
   }
 
-  int64_t now_ms = 0;
+  Bounds bounds;
+  Instant now = Instant() + 1h;
+  int64_t date_ms = 0;
   size_t syncs = 0;
   std::optional<Changes> unsynced;
+  Stored disk;
   std::map<Ticket, Answer> answers;
   std::vector<JobId> forgotten;
+  std::vector<Death> deaths;
   std::map<std::string, std::string> libraries;
 
  private:
@@ -93,23 +132,13 @@ class Head {
       unsynced = std::move(out.commit);
     }
     for (Reply& reply : out.replies) REQUIRE(answers.emplace(reply.ticket, std::move(reply.answer)).second);
-    forgotten.insert(forgotten.end(), out.forgotten.begin(), out.forgotten.end());
+    for (const Forgotten& gone : out.forgotten) forgotten.push_back(gone.job);
+    deaths.insert(deaths.end(), out.deaths.begin(), out.deaths.end());
   }
 
-  void apply(const ClusterRecord& cluster) { cluster_ = cluster; }
-  void apply(const NodeRecord& node) { nodes_[node.owner.node] = node; }
-  void apply(const JobRecord& job) { jobs_[job.id] = job; }
-  void apply(const EraseJob& erase) { jobs_.erase(erase.job); }
-  void apply(const PutLibrary& put) { CHECK(libraries.emplace(put.hash, put.bytes).second); }
-  void apply(const EraseLibrary& erase) { libraries.erase(erase.hash); }
-
-  Bounds bounds_;
   Core core_;
   uint64_t last_ticket_ = 0;
   uint64_t last_request_ = 0;
-  ClusterRecord cluster_;
-  std::map<NodeId, NodeRecord> nodes_;
-  std::map<JobId, JobRecord> jobs_;
 };
 
 }  // namespace rt::control

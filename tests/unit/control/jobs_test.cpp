@@ -26,17 +26,27 @@ TEST_CASE_FIXTURE(Head, "a lost node's running jobs fail and say why, and no oth
   const JobId running = add_job(lost);
   const JobId elsewhere = add_job(add_node("b"));
   finish(ended);
-  step(NodeLost{lost});
+  leave(lost);
   CHECK(job(running).outcome ==
-        JobOutcome{JobState::failed, 1, "the raylet of node 1 went away while the job was running"});
+        JobOutcome{JobState::failed, 1,
+                   "the job's node, a, went away while the job was running: it left the cluster"});
   CHECK(job(ended).outcome.state == JobState::succeeded);
   CHECK(job(elsewhere).running());
 }
 
-TEST_CASE_FIXTURE(Head, "a job that was running when the head went away fails at the next start") {
-  const JobId id = add_job(add_node());
-  restart();
-  CHECK(job(id).outcome == JobOutcome{JobState::failed, 1, "the head went away while the job was running"});
+TEST_CASE_FIXTURE(Head, "a working folder is stored as a library is") {
+  AddJob request = job_request(add_node());
+  request.files = {"hash of files", "files"};
+  const JobId first = ask<JobRecord>(request).id;
+  ++request.request_id;
+  const JobId second = ask<JobRecord>(request).id;
+  CHECK(job(second).files_hash == "hash of files");
+  for (const JobId id : {first, second}) {
+    CHECK(libraries.size() == 2);
+    finish(id);
+    ask(DeleteJob{id});
+  }
+  CHECK(libraries.empty());
 }
 
 TEST_CASE_FIXTURE(Head, "a library is stored once, and goes with its last job") {
@@ -44,6 +54,8 @@ TEST_CASE_FIXTURE(Head, "a library is stored once, and goes with its last job") 
   const JobId first = add_job(node);
   const JobId second = add_job(node);
   restart();
+  finish(first);
+  finish(second);
   ask(DeleteJob{first});
   CHECK(libraries.size() == 1);
   ask(DeleteJob{second});
@@ -90,9 +102,64 @@ TEST_CASE("the history keeps the start of a long command line") {
 TEST_CASE("past their bounds, nodes and running jobs are refused") {
   Head head({.running_jobs = 1, .nodes = 1});
   const Owner node = head.add_node("a");
-  head.ask<Refused>(RegisterNode{{.name = "b"}});
+  head.ask<Refused>(RegisterNode{{"b", "b"}});
   head.add_job(node);
   head.ask<Refused>(head.job_request(node));
+}
+
+struct Queue : Head {
+  Queue() : Head({.admitted_jobs = 1}) {}
+
+  JobId enqueue(int32_t priority) {
+    AddJob request = job_request(node);
+    request.priority = priority;
+    const auto added = ask<JobRecord>(request);
+    CHECK(added.queued);
+    return added.id;
+  }
+
+  Owner node = add_node();
+  Owner other = add_node("other");
+  JobId running = add_job(other);
+};
+
+TEST_CASE_FIXTURE(Queue,
+                  "queued jobs are admitted one at a time by priority and then age, across a restart") {
+  const JobId low = enqueue(INT32_MIN);
+  const JobId older = enqueue(0);
+  const JobId newer = enqueue(0);
+  const JobId urgent = enqueue(5);
+  restart();
+  for (const JobId next : {urgent, older, newer, low}) {
+    CHECK(job(next).queued);
+    finish(running);
+    CHECK_FALSE(job(next).queued);
+    running = next;
+  }
+}
+
+TEST_CASE_FIXTURE(Queue,
+                  "a queued job can be stopped, which frees no turn, and a dead node's turn is freed") {
+  const JobId stopped = enqueue(1);
+  const JobId waiting = enqueue(0);
+  ask(FinishJob{stopped, {JobState::stopped}});
+  CHECK_FALSE(job(stopped).queued);
+  CHECK(job(waiting).queued);
+  leave(other);
+  CHECK_FALSE(job(waiting).queued);
+}
+
+TEST_CASE_FIXTURE(Queue, "a detached job takes no turn, and a higher limit counts from the next start") {
+  const JobId detached =
+      ask<talk::Named>(node, talk::Claim{"d", {{node, 1}, "", running}, true}).holder.value().job;
+  CHECK_FALSE(job(detached).queued);
+  const JobId first = enqueue(0);
+  const JobId second = enqueue(0);
+  finish(running);
+  CHECK_FALSE(job(first).queued);
+  bounds.admitted_jobs = 2;
+  restart();
+  CHECK_FALSE(job(second).queued);
 }
 
 }  // namespace

@@ -13,13 +13,16 @@ namespace {
 
 using doctest::Contains;
 
-const control::Changes everything{sample::cluster, sample::node, sample::library, sample::job};
+const control::Changes everything{sample::cluster, sample::node, sample::library, sample::job, sample::name};
 
 void check_holds_sample(const Journal& journal) {
+  control::Stored expected;
+  control::apply(expected, everything);
   const control::Stored stored = journal.load();
   CHECK(stored.cluster == sample::cluster);
-  CHECK(stored.nodes == std::vector{sample::node});
-  CHECK(stored.jobs == std::vector{sample::job});
+  CHECK((stored.nodes == expected.nodes));
+  CHECK((stored.jobs == expected.jobs));
+  CHECK((stored.names == expected.names));
   CHECK(journal.library(sample::library.hash) == sample::library.bytes);
 }
 
@@ -59,13 +62,15 @@ TEST_CASE_FIXTURE(Folder, "what was committed survives without a clean close") {
   check_holds_sample(crashed.open());
 }
 
-TEST_CASE_FIXTURE(Folder, "jobs come back in order, and what was erased stays erased") {
+TEST_CASE_FIXTURE(Folder, "what was erased stays erased, and nothing else goes") {
   const std::string large(8 << 20, 'x');
-  open().commit({control::JobRecord{.id = JobId{10}}, control::JobRecord{.id = JobId{9}}, sample::job,
-                 sample::library, control::PutLibrary{"large", large}});
-  open().commit({control::EraseJob{sample::job.id}, control::EraseLibrary{sample::library.hash}});
+  open().commit(everything);
+  open().commit({control::JobRecord{.id = JobId{10}}, control::PutLibrary{"large", large}});
+  open().commit({control::EraseJob{sample::job.id}, control::EraseLibrary{sample::library.hash},
+                 control::EraseNode{sample::node.owner.node}, control::EraseName{sample::name.name}});
   const Journal journal = open();
-  CHECK(journal.load().jobs == std::vector<control::JobRecord>{{.id = JobId{9}}, {.id = JobId{10}}});
+  CHECK((journal.load() ==
+         control::Stored{.cluster = sample::cluster, .jobs = {{JobId{10}, {.id = JobId{10}}}}}));
   CHECK_FALSE(journal.library(sample::library.hash));
   CHECK((journal.library("large") == large));
 }
