@@ -4,7 +4,7 @@
 
 #include "base/limits.hpp"
 #include "commands.hpp"
-#include "support/dashboard.hpp"
+#include "support/head_client.hpp"
 #include "support/output.hpp"
 #include "support/table.hpp"
 
@@ -19,9 +19,33 @@ struct ListOptions {
   uint32_t limit = default_limit;
 };
 
+Json overview_of_nodes(const Json& nodes) {
+  Json::Array rows;
+  for (const Json& node : nodes.items()) {
+    Json& row = rows.emplace_back(Json::object());
+    for (const char* key :
+         {"id", "name", "state", "address", "cpus", "gpus", "memory_bytes", "resources", "labels"}) {
+      row.set(key, node[key]);
+    }
+    row.set("note", node["head"].boolean() && node["cause"].text().empty() ? "head" : node["cause"]);
+  }
+  return rows;
+}
+
+int list_nodes(const ListOptions& options) {
+  const Json nodes = HeadClient().get("nodes");
+  options.json ? print_json(nodes) : print_table(overview_of_nodes(nodes), "nodes");
+  return 0;
+}
+
 int list(const std::string& kind, const ListOptions& options) {
-  const Json rows = Dashboard().get(fmt::format("{}?job={}&limit={}", kind, options.job, options.limit));
+  routes::Response response =
+      HeadClient().call("GET", fmt::format("{}?job={}&limit={}", kind, options.job, options.limit));
+  const Json rows = Json::parse(response.body);
   options.json ? print_json(rows) : print_table(rows, kind);
+  if (const std::string& silent = response.headers[routes::silent_nodes_header]; !silent.empty()) {
+    print_to_stderr(fmt::format("Left out, since they did not answer: {}.\n", silent));
+  }
   if (rows.items().size() == options.limit) {
     print_to_stderr(fmt::format("There may be more than these {}; see --limit and --job.\n", options.limit));
   }
@@ -37,7 +61,7 @@ void add_list(Command rt) {
   for (const std::string kind : {"nodes", "actors", "tasks", "groups", "objects"}) {
     Command command = lists.subcommand(kind, "List the cluster's " + kind, "rt list " + kind + " --json");
     command.flag("--json", "Print a JSON array", options->json).run([kind, options] {
-      return list(kind, *options);
+      return kind == "nodes" ? list_nodes(*options) : list(kind, *options);
     });
     if (kind == "nodes") continue;
     command

@@ -1,10 +1,12 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <memory>
 
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "service/terminal_text.hpp"
-#include "support/dashboard.hpp"
+#include "support/head_client.hpp"
 #include "support/output.hpp"
 #include "support/table.hpp"
 
@@ -13,7 +15,7 @@ namespace {
 
 Json summary(const Json& status) {
   const auto alive = std::ranges::count_if(status["nodes"].items(),
-                                           [](const Json& node) { return node["state"].text() == "alive"; });
+                                           [](const Json& node) { return node["state"].text() != "dead"; });
   return Json::object()
       .set("address", status["address"])
       .set("dashboard", status["dashboard_url"])
@@ -44,8 +46,32 @@ Json usage(const Json& status) {
   return rows;
 }
 
+/// Dead nodes are left to `rt list nodes`.
+Json usage_by_node(const Json& status) {
+  Json::Array rows;
+  for (const Json& node : status["nodes"].items()) {
+    if (node["state"].text() == "dead") continue;
+    const Json& load = node["status"];
+    Json& row = rows.emplace_back(Json::object());
+    row.set("node", node["name"]).set("state", load.is_null() ? "no answer" : node["state"]);
+    if (load.is_null()) continue;
+    for (const char* key : {"cpus", "gpus"}) {
+      const double total = load["total"][key].number();
+      if (total > 0) row.set(key, fmt::format("{:g}/{:g}", total - load["free"][key].number(), total));
+    }
+    const Json& store = load["store"];
+    row.set("store", format_bytes(store["used_bytes"].integer()) + "/" +
+                         format_bytes(store["capacity_bytes"].integer()))
+        .set("spilled_bytes", store["spilled_bytes"])
+        .set("sent_bytes", store["sent_bytes"])
+        .set("workers", load["workers"]);
+  }
+  return rows;
+}
+
 void print_status(const Json& status) {
   std::string text = format_fields(summary(status)) + "\n" + format_table(usage(status));
+  text += "\n" + format_table(usage_by_node(status));
   if (!status["pending"].items().empty()) text += "\nWaiting:\n";
   for (const Json& line : status["pending"].items()) text += "  " + service::printable(line.text()) + "\n";
   print(text);
@@ -58,7 +84,7 @@ void add_status(Command rt) {
   rt.subcommand("status", "Show the cluster's resources, and what waits for them", "rt status --json")
       .flag("--json", "Print a JSON object", *json)
       .run([json] {
-        const Json status = Dashboard().get("status");
+        const Json status = HeadClient().get("status");
         *json ? print_json(status) : print_status(status);
         return 0;
       });

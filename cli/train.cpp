@@ -22,6 +22,7 @@ struct TrainOptions {
   std::vector<std::string> drop;
   table::CsvOptions csv;
   bool json = false;
+  JobFlags job;
   ClusterFlags cluster;
 };
 
@@ -83,8 +84,9 @@ int train(const TrainOptions& options) {
   if (options.json) settings.emplace_back("json");
   if (::isatty(STDERR_FILENO) != 0) settings.emplace_back("terminal");
   const std::string library = service::Install::of_this_program().library_folder() + "/train.so";
-  return run_job({.path = library, .name = "train", .program = "rt train", .arguments = settings},
-                 options.cluster);
+  return run_job(
+      {.path = library, .name = "train", .program = "rt train", .arguments = settings, .flags = options.job},
+      options.cluster);
 }
 
 }  // namespace
@@ -102,6 +104,7 @@ void add_train(Command rt) {
   add_settings(command, options);
   command.flag("--json", "Print JSON", options->json);
   add_csv_flags(command, options->csv);
+  add_job_flags(command, options->job);
   add_cluster_flags(command, options->cluster);
   command.run([options] { return train(*options); });
 }

@@ -17,11 +17,14 @@ namespace rt::cli {
 std::optional<service::ClusterInfo> find_head(const service::Home& home) {
   const char* address = std::getenv("RT_ADDRESS");
   if (address == nullptr || *address == '\0') return service::find_cluster(home);
+  service::ClusterInfo named;
   try {
-    return service::ClusterInfo{.address = service::Endpoint::parse(address).text()};
+    named.address = service::Endpoint::parse(address).text();
   } catch (const Failure& failure) {
     throw Failure(std::string("cannot read RT_ADDRESS: ") + failure.what());
   }
+  const std::optional<service::ClusterInfo> own = service::find_cluster(home);
+  return own && own->address == named.address ? own : named;
 }
 
 StartingHead::StartingHead(const service::Settings& settings, int input, int errors) {

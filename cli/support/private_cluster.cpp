@@ -25,9 +25,9 @@ PrivateCluster::PrivateCluster(const service::NodeSettings& node)
   last_words_.write = {};
 }
 
-std::string PrivateCluster::wait_until_ready() {
+service::ClusterInfo PrivateCluster::wait_until_ready() {
   head_.wait_until_ready();
-  if (const std::optional<service::ClusterInfo> info = service::find_cluster(home_)) return info->address;
+  if (const std::optional<service::ClusterInfo> info = service::find_cluster(home_)) return *info;
   throw Failure("the private cluster ended as soon as it had started: " + stop());
 }
 

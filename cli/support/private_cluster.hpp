@@ -14,8 +14,8 @@ class PrivateCluster {
   ~PrivateCluster() { stop(); }
 
   const wire::Token& token() const { return token_; }
-  /// Gives the head's address, or throws the Failure that kept it from starting.
-  std::string wait_until_ready();
+  /// Gives where it listens, or throws the Failure that kept it from starting.
+  service::ClusterInfo wait_until_ready();
   /// Returns when nothing of the cluster is left. If it had ended of itself, this says why.
   std::string stop() noexcept;
 

@@ -5,8 +5,11 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "service/host.hpp"
 #include "service/mailbox.hpp"
 #include "service/process.hpp"
+#include "service/sockets.hpp"
+#include "service/working_dir.hpp"
 #include "support/compiler.hpp"
 #include "support/follow_job.hpp"
 #include "support/library_file.hpp"
@@ -23,6 +26,12 @@ namespace {
 /// It covers a large library on a slow disk, and global initialisers that take their time.
 constexpr Duration max_time_to_accept = 5min;
 
+struct Payload {
+  std::string library;
+  /// The archive of the working folder, if there is one.
+  std::string files;
+};
+
 /// Nothing if the build was interrupted.
 std::optional<std::string> load_or_build(const std::string& path, const Interrupt& interrupt) {
   if (!is_source_file(path)) return read_library(path);
@@ -33,7 +42,7 @@ std::optional<std::string> load_or_build(const std::string& path, const Interrup
   return read_library(library);
 }
 
-void describe_job(proto::JobSpec::Builder spec, const JobRequest& request, const std::string& library) {
+void describe_job(proto::JobSpec::Builder spec, const JobRequest& request, const Payload& payload) {
   std::error_code error;
   const std::filesystem::path directory = std::filesystem::current_path(error);
   if (error) throw Failure("cannot find the current folder, where the job would start: " + error.message());
@@ -43,26 +52,48 @@ void describe_job(proto::JobSpec::Builder spec, const JobRequest& request, const
   const std::vector<std::string> environment = service::current_environment();
 
   spec.setName(wire::text(request.name.empty() ? path.filename().string() : request.name));
-  spec.setLibrary(wire::data(library));
+  spec.setLibrary(wire::data(payload.library));
+  spec.setFiles(wire::data(payload.files));
   spec.setLibraryPath(wire::text(path.string()));
   wire::write(spec.initArgv(argv.size()), argv);
   spec.setDirectory(wire::text(directory.string()));
   wire::write(spec.initEnvironment(environment.size()), environment);
+  wire::write(spec.initVariables(request.flags.variables.size()), request.flags.variables);
+  spec.setSubmitterHost(wire::text(service::host_key()));
+  spec.setPriority(request.flags.priority);
 }
 
-int submit_and_follow(wire::Identity& identity, const std::string& address, const JobRequest& request,
-                      const std::string& library, const Interrupt& interrupt) {
+/// The submitter has a link of its own to the driver's raylet, so that the control store may come and go.
+kj::Promise<std::string> find_raylet(kj::AsyncIoContext& io, wire::Identity& identity,
+                                     const service::ClusterInfo& cluster) {
+  if (!cluster.raylet_address.empty())
+    return service::Endpoint::parse(cluster.raylet_address).for_dialling().text();
+  return wire::connect(io, identity, cluster.address).then([&cluster](kj::Own<wire::Link> link) {
+    auto found = link->peer().castAs<proto::Control>().getRayletRequest().send();
+    return found
+        .then([&cluster](auto&& reply) {
+          return service::reachable_address(wire::read(reply.getAddress()), cluster.address);
+        })
+        .attach(kj::mv(link));
+  });
+}
+
+int submit_and_follow(wire::Identity& identity, const service::ClusterInfo& cluster,
+                      const JobRequest& request, const Payload& payload, const Interrupt& interrupt) {
   using Accepted = capnp::Response<proto::Raylet::SubmitResults>;
   kj::AsyncIoContext io = kj::setupAsyncIo();
   kj::Own<wire::Link> link;
   kj::Promise<Accepted> submitted =
-      wire::connect(io, identity, address).then([&](kj::Own<wire::Link> dialled) {
-        link = kj::mv(dialled);
-        auto call =
-            link->peer().castAs<proto::Control>().getRayletRequest().send().getRaylet().submitRequest();
-        describe_job(call.initSpec(), request, library);
-        return kj::Promise<Accepted>(call.send());
-      });
+      find_raylet(io, identity, cluster)
+          .then([&](const std::string& address) {
+            return wire::connect(io, identity, address, wire::default_connect_timeout, "the job's node");
+          })
+          .then([&](kj::Own<wire::Link> dialled) {
+            link = kj::mv(dialled);
+            auto call = link->peer().castAs<proto::Raylet>().submitRequest();
+            describe_job(call.initSpec(), request, payload);
+            return kj::Promise<Accepted>(call.send());
+          });
   auto impatience = io.provider->getTimer()
                         .afterDelay(wire::to_kj(max_time_to_accept))
                         .exclusiveJoin(service::when_readable(io.unixEventPort, interrupt.fd()))
@@ -74,26 +105,27 @@ int submit_and_follow(wire::Identity& identity, const std::string& address, cons
   return follow_job(io, JobId{accepted.getJob()}, accepted.getAttachment(), request.fold, interrupt);
 }
 
-int run_on_head(const service::Home& home, const std::string& address, const JobRequest& request,
-                const std::string& library, const Interrupt& interrupt) {
+int run_on_head(const service::Home& home, const service::ClusterInfo& cluster, const JobRequest& request,
+                const Payload& payload, const Interrupt& interrupt) {
   wire::Identity identity(wire::read_token(home.token_file()));
   try {
-    return submit_and_follow(identity, address, request, library, interrupt);
+    return submit_and_follow(identity, cluster, request, payload, interrupt);
   } catch (const wire::LinkLost&) {
-    if (!find_head(home)) throw Failure("the job has ended, since its cluster has stopped");
-    throw Failure(
-        fmt::format("the job is lost: its raylet, or the head at {}, went away\n  the logs in {} say why",
-                    address, home.log_folder()));
+    if (!find_head(home))
+      throw Failure("the job has ended, since its " +
+                    std::string(cluster.node == NodeId{} ? "cluster" : "node") + " has stopped");
+    throw Failure("the job is lost: its raylet went away\n  the logs in " +
+                  (cluster.raylet_address.empty() ? "the head's RT_HOME" : home.log_folder()) + " say why");
   }
 }
 
-int run_privately(const service::NodeSettings& node, const JobRequest& request, const std::string& library,
+int run_privately(const service::NodeSettings& node, const JobRequest& request, const Payload& payload,
                   const Interrupt& interrupt) {
   PrivateCluster cluster(node);
   wire::Identity identity(cluster.token());
-  const std::string address = cluster.wait_until_ready();
+  const service::ClusterInfo info = cluster.wait_until_ready();
   try {
-    return submit_and_follow(identity, address, request, library, interrupt);
+    return submit_and_follow(identity, info, request, payload, interrupt);
   } catch (const wire::LinkLost&) {
     const std::string cause = cluster.stop();
     throw Failure("the job is lost: " + (cause.empty() ? "its raylet went away" : cause));
@@ -103,6 +135,7 @@ int run_privately(const service::NodeSettings& node, const JobRequest& request, 
 }  // namespace
 
 int run_job(const JobRequest& request, const ClusterFlags& flags) {
+  request.flags.check();
   const service::Home home = service::Home::from_environment();
   const std::optional<service::ClusterInfo> head = request.needs_own_cluster ? std::nullopt : find_head(home);
   if (head && !flags.given.empty()) {
@@ -113,10 +146,13 @@ int run_job(const JobRequest& request, const ClusterFlags& flags) {
   }
   const Interrupt interrupt;
   try {
-    const std::optional<std::string> library = load_or_build(request.path, interrupt);
+    const std::string& folder = request.flags.working_dir;
+    Payload payload{.files = folder.empty() ? "" : service::pack_folder(folder)};
+    std::optional<std::string> library = load_or_build(request.path, interrupt);
     if (!library) return interrupt.exit_status();
-    return head ? run_on_head(home, head->address, request, *library, interrupt)
-                : run_privately(flags.node, request, *library, interrupt);
+    payload.library = std::move(*library);
+    return head ? run_on_head(home, *head, request, payload, interrupt)
+                : run_privately(flags.node, request, payload, interrupt);
   } catch (const Failure&) {
     // Whatever broke on the way out, the user asked for the job to end, and dropping the link has ended it.
     if (interrupt.happened()) return interrupt.exit_status();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/cluster_flags.hpp"
+#include "support/job_flags.hpp"
 
 namespace rt::cli {
 
@@ -21,9 +22,11 @@ struct JobRequest {
   bool fold = true;
   /// Use a private cluster even if another is running.
   bool needs_own_cluster = false;
+  JobFlags flags;
 };
 
 /// Runs the job on the cluster of RT_ADDRESS or RT_HOME, or else on a private one shaped by `flags`.
+/// The driver runs on the home's own node, or else on the head's.
 /// It prints the job's output, and returns the status to exit with.
 int run_job(const JobRequest& request, const ClusterFlags& flags);
 

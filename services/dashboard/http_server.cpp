@@ -3,21 +3,20 @@
 
 #include <optional>
 
-#include "base/text.hpp"
 #include "http.hpp"
-#include "wire/convert.hpp"
-#include "wire/errors.hpp"
 #include "wire/link.hpp"
 
 namespace rt::dashboard {
 namespace {
+
+using routes::error_response;
+using routes::Request;
 
 constexpr size_t max_connections = 512;
 /// KJ bounds the headers, and how long they may take to arrive.
 constexpr size_t max_url_bytes = 2048;
 /// No route takes a body.
 constexpr uint64_t max_body_bytes = 0;
-constexpr Duration answer_timeout = 30s;
 constexpr Duration accept_pause = 100ms;
 
 kj::StringPtr status_text(unsigned status) {
@@ -72,26 +71,18 @@ class Server final : private kj::HttpService, private kj::TaskSet::ErrorHandler 
 
   kj::Promise<void> request(kj::HttpMethod method, kj::StringPtr url, const kj::HttpHeaders& headers,
                             kj::AsyncInputStream& body, kj::HttpService::Response& out) override {
-    auto late = timer_.afterDelay(wire::to_kj(answer_timeout)).then([] {
-      return error_response(504, "the cluster gave no answer in " + format_duration(answer_timeout));
+    return answer(method, url, headers, body).then([this, &out](routes::Response response) {
+      return send(std::move(response), out);
     });
-    return kj::evalNow([&] { return answer(method, url, headers, body); })
-        .exclusiveJoin(kj::mv(late))
-        .catch_([](kj::Exception&& error) {
-          return wire::is_link_lost(error)
-                     ? error_response(503, "a service of the cluster went away; try again")
-                     : error_response(409, wire::message_of(error));
-        })
-        .then([this, &out](dashboard::Response response) { return send(std::move(response), out); });
   }
 
   /// The token comes before all else, so a stranger learns nothing of the routes.
-  kj::Promise<dashboard::Response> answer(kj::HttpMethod method, kj::StringPtr url,
-                                          const kj::HttpHeaders& headers, kj::AsyncInputStream& body) {
+  kj::Promise<routes::Response> answer(kj::HttpMethod method, kj::StringPtr url,
+                                       const kj::HttpHeaders& headers, kj::AsyncInputStream& body) {
     if (!wire::same_secret(headers.get(authorization_).orDefault("").cStr(), credentials_)) {
       auto refusal =
           error_response(401, "send `Authorization: Bearer TOKEN`, with the token in RT_HOME/http-token");
-      refusal.headers.emplace_back("WWW-Authenticate", "Bearer");
+      refusal.headers.emplace("WWW-Authenticate", "Bearer");
       return refusal;
     }
     if (url.size() > max_url_bytes) return error_response(414, "the address is too long");
@@ -103,7 +94,7 @@ class Server final : private kj::HttpService, private kj::TaskSet::ErrorHandler 
     return handler_(*request);
   }
 
-  kj::Promise<void> send(dashboard::Response response, kj::HttpService::Response& out) {
+  kj::Promise<void> send(routes::Response response, kj::HttpService::Response& out) {
     kj::HttpHeaders headers(*table_);
     headers.set(kj::HttpHeaderId::CONTENT_TYPE, response.content_type.c_str());
     headers.add("Cache-Control", "no-store");

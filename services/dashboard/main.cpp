@@ -1,8 +1,8 @@
-// rt-dashboard: the cluster over HTTP. It keeps no state, so when its link is lost it exits and is restarted.
-#include "routes.hpp"
+// rt-dashboard: the cluster over HTTP. It keeps no state.
+#include "http.hpp"
+#include "routes/routes.hpp"
 #include "service/launch.hpp"
 #include "service/mailbox.hpp"
-#include "service/report.hpp"
 #include "wire/errors.hpp"
 #include "wire/link.hpp"
 
@@ -17,19 +17,11 @@ void serve(service::Launch& launch) {
   }
   kj::AsyncIoContext io = kj::setupAsyncIo();
   wire::Identity identity(token);
-  const std::string& head = launch.settings().address;
-  kj::Own<wire::Link> link =
-      wire::await(wire::connect(io, identity, head, service::start_timeout), io.waitScope);
-
-  Routes routes(link->peer().castAs<proto::Control>(), io.provider->getTimer(), head);
+  routes::Routes routes(io, identity, launch.settings().address);
   kj::Promise<void> serving = serve_http(io, launch.take_listener(), bearer,
-                                         [&](const Request& request) { return routes.handle(request); });
-  kj::Promise<void> lost = link->when_lost().then(
-      []() -> kj::Promise<void> { return wire::refusal("the control store went away"); });
+                                         [&](const auto& request) { return routes.handle(request); });
   launch.report_ready();
-  wire::await(service::when_readable(io.unixEventPort, launch.stop_fd())
-                  .exclusiveJoin(kj::mv(serving))
-                  .exclusiveJoin(kj::mv(lost)),
+  wire::await(service::when_readable(io.unixEventPort, launch.stop_fd()).exclusiveJoin(kj::mv(serving)),
               io.waitScope);
 }
 

@@ -1,9 +1,11 @@
 #include "views.hpp"
 
 #include "base/time.hpp"
+#include "control/records.hpp"
+#include "service/sockets.hpp"
 #include "wire/convert.hpp"
 
-namespace rt::dashboard {
+namespace rt::routes {
 namespace {
 
 Json texts(capnp::List<capnp::Text>::Reader list) {
@@ -34,6 +36,11 @@ Json view(proto::TaskCounts::Reader tasks) {
       .set("retried", tasks.getRetried());
 }
 
+const char* state_of(proto::NodeRecord::Reader node) {
+  if (!node.getAlive()) return "dead";
+  return node.getDraining() ? "draining" : "alive";
+}
+
 }  // namespace
 
 Json view(proto::JobRecord::Reader job) {
@@ -44,40 +51,56 @@ Json view(proto::JobRecord::Reader job) {
   return Json::object()
       .set("id", job.getId())
       .set("name", wire::read(job.getName()))
-      .set("state", name_of(outcome.state))
+      .set("state", job.getQueued() ? "queued" : name_of(outcome.state))
       .set("exit_code", running ? Json() : Json(outcome.exit_code))
       .set("message", outcome.message)
       .set("argv", texts(job.getArgv()))
       .set("node", job.getOwner().getNode())
+      .set("priority", job.getPriority())
+      .set("detached", job.getDetached())
       .set("started_ms", job.getStartedMs())
       .set("ended_ms", job.getEndedMs() == 0 ? Json() : Json(job.getEndedMs()))
       .set("seconds", until_ms == 0 ? Json() : Json(seconds))
       .set("tasks", running ? Json() : view(job.getTasks()))
       .set("library_sha256", wire::read(job.getLibraryHash()))
-      .set("library_bytes", job.getLibraryBytes());
+      .set("library_bytes", job.getLibraryBytes())
+      .set("working_dir_bytes", job.getFilesBytes());
 }
 
 Json view(proto::NodeRecord::Reader node) {
   Json labels = Json::object();
   for (auto label : node.getInfo().getLabels())
     labels.set(wire::read(label.getKey()), wire::read(label.getValue()));
+  const std::string cause = wire::read(node.getCauseOfDeath());
   Json object = Json::object();
   object.set("id", node.getOwner().getNode())
       .set("incarnation", node.getOwner().getIncarnation())
       .set("name", wire::read(node.getInfo().getName()))
       .set("address", wire::read(node.getInfo().getAddress()))
-      .set("state", node.getAlive() ? "alive" : "dead");
+      .set("head", node.getInfo().getIsHead())
+      .set("state", state_of(node))
+      .set("cause", cause)
+      .set("drained", cause == control::cause_drained);
   return add_bundle(object, node.getInfo().getResources()).set("labels", std::move(labels));
 }
 
-void add_status(Json& object, proto::NodeStatus::Reader status) {
-  object.set("total", view(status.getTotal()))
+Json view(proto::NodeStatus::Reader status) {
+  return Json::object()
+      .set("total", view(status.getTotal()))
       .set("free", view(status.getFree()))
       .set("store", Json::object()
                         .set("used_bytes", status.getStoreUsedBytes())
-                        .set("capacity_bytes", status.getStoreCapacityBytes()))
+                        .set("capacity_bytes", status.getStoreCapacityBytes())
+                        .set("spilled_bytes", status.getSpilledBytes())
+                        .set("sent_bytes", status.getSentBytes()))
       .set("workers", status.getWorkers())
       .set("pending", texts(status.getPendingDemand()));
 }
 
-}  // namespace rt::dashboard
+std::string dashboard_url(const std::string& given, const std::string& head) {
+  const std::string scheme = "http://";
+  if (!given.starts_with(scheme)) return given;
+  return scheme + service::reachable_address(given.substr(scheme.size()), head);
+}
+
+}  // namespace rt::routes

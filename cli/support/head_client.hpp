@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "routes/http.hpp"
+
+namespace rt::cli {
+
+/// The dashboard's routes, run here over a TLS link to the head at RT_ADDRESS or of RT_HOME.
+class HeadClient {
+ public:
+  /// Throws a Failure if no cluster is running.
+  HeadClient();
+  ~HeadClient();
+
+  /// `route` is what follows /api/rt/, with nothing escaped. Any status but 200 is thrown as a Failure.
+  routes::Response call(const std::string& method, const std::string& route);
+  Json get(const std::string& route) { return Json::parse(call("GET", route).body); }
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rt::cli

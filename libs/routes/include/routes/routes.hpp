@@ -1,0 +1,39 @@
+/// The routes that docs/command-line.md lists. They live under /api/rt, which leaves /api to Ray's.
+///
+/// The dashboard serves them over HTTP. The command line runs them itself, so it needs only the head's TLS
+/// port.
+#pragma once
+
+#include <kj/async-io.h>
+
+#include <memory>
+
+#include "base/time.hpp"
+#include "routes/http.hpp"
+
+namespace rt::wire {
+class Identity;
+}
+
+namespace rt::routes {
+
+/// How long a node has to answer for a status or a list, before it is left out.
+inline constexpr Duration node_answer_timeout = 3s;
+inline constexpr Duration answer_timeout = 30s;
+
+struct Head;
+
+/// It dials the head when it is first needed, and again after a lost link.
+class Routes {
+ public:
+  Routes(kj::AsyncIoContext& io, wire::Identity& identity, std::string head_address);
+  ~Routes();
+
+  /// The promise never breaks, and takes `answer_timeout` at most: a failure is a response too.
+  kj::Promise<Response> handle(const Request& request);
+
+ private:
+  std::unique_ptr<Head> head_;
+};
+
+}  // namespace rt::routes
