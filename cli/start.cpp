@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "service/install.hpp"
 #include "service/sockets.hpp"
+#include "service/terminal_text.hpp"
 #include "support/cluster_flags.hpp"
 #include "support/head.hpp"
 #include "support/output.hpp"
@@ -14,35 +15,71 @@ namespace {
 
 constexpr uint16_t default_port = 7265;
 constexpr uint16_t default_dashboard_port = 8265;
-constexpr const char* loopback = "127.0.0.1";
+constexpr size_t max_node_name_bytes = 255;
 
 struct StartOptions {
   bool head = false;
   bool block = false;
-  std::string address;
-  std::string listen = loopback;
-  uint16_t port = default_port;
+  std::optional<service::Endpoint> address;
+  std::string token_file;
+  std::string listen;
+  std::optional<uint16_t> port;
+  std::optional<uint16_t> node_port;
   std::optional<uint16_t> dashboard_port;
+  std::optional<uint32_t> max_running_jobs;
   ClusterFlags cluster;
 };
 
+std::string host_to_bind(const StartOptions& options) {
+  const std::string& listen = options.listen;
+  if (listen == "all" || (listen.empty() && options.address && !options.address->is_loopback()))
+    return service::all_hosts;
+  // The head dials back to the address that this node's link comes from.
+  if (listen.empty() && options.address && options.address->host == "::1") return "::1";
+  if (listen.empty() || listen == "localhost") return service::loopback_host;
+  return listen.starts_with('[') && listen.ends_with(']') ? listen.substr(1, listen.size() - 2) : listen;
+}
+
+void set_head_ports(service::Settings& settings, const StartOptions& options) {
+  if (!options.token_file.empty())
+    throw UsageError("--token-file is for a node that joins; a head has its own token");
+  const std::string host = host_to_bind(options);
+  const uint16_t port = options.port.value_or(default_port);
+  const auto next_port = static_cast<uint16_t>(port == 0 ? 0 : port + 1);
+  settings.address = service::Endpoint{host, port}.text();
+  settings.raylet_address = service::Endpoint{host, options.node_port.value_or(next_port)}.text();
+  settings.dashboard_address =
+      service::Endpoint{host, options.dashboard_port.value_or(port == 0 ? 0 : default_dashboard_port)}.text();
+  settings.max_running_jobs = options.max_running_jobs.value_or(0);
+}
+
+void set_head_to_join(service::Settings& settings, const service::Endpoint& head,
+                      const StartOptions& options) {
+  if (options.dashboard_port) throw UsageError("--dashboard-port is for a head");
+  if (options.max_running_jobs) throw UsageError("--max-running-jobs is for a head");
+  if (options.node_port) throw UsageError("--node-port is for a head; a node that joins has only --port");
+  settings.joins = true;
+  settings.address = head.text();
+  settings.raylet_address = service::Endpoint{host_to_bind(options), options.port.value_or(0)}.text();
+  settings.token_file = options.token_file;
+}
+
 service::Settings settings_for(const StartOptions& options) {
-  if (!options.address.empty()) {
-    throw Failure(
-        "this release of rt runs one node, so none can join with --address\n  use `rt start --head`");
-  }
-  if (!options.head) throw UsageError("`rt start` needs --head");
-  const service::Endpoint head{options.listen == "localhost" ? loopback : options.listen, options.port};
-  if (!head.is_loopback()) {
-    throw Failure(
-        "this release of rt runs one node, so --listen takes only a loopback address\n  leave it out");
-  }
-  const uint16_t dashboard_port =
-      options.dashboard_port.value_or(options.port == 0 ? 0 : default_dashboard_port);
-  return {.home = service::Home::from_environment().path(),
-          .address = head.text(),
-          .dashboard_address = service::Endpoint{loopback, dashboard_port}.text(),
-          .node = options.cluster.node};
+  if (options.head == options.address.has_value())
+    throw UsageError("`rt start` needs --head or --address, and not both");
+  service::Settings settings{.home = service::Home::from_environment().path(), .node = options.cluster.node};
+  options.address ? set_head_to_join(settings, *options.address, options) : set_head_ports(settings, options);
+  return settings;
+}
+
+Command::Reader port_into(std::optional<uint16_t>& port, const char* flag) {
+  return [&port, flag](const std::string& text) { port = read_count(text, flag, 0, UINT16_MAX); };
+}
+
+std::string read_node_name(const std::string& text) {
+  if (text.empty() || text.size() > max_node_name_bytes || service::printable(text) != text)
+    throw Failure("--node-name needs 1 to " + std::to_string(max_node_name_bytes) + " printable characters");
+  return text;
 }
 
 /// The pid stays the same, so whoever started the command can signal the supervisor and wait for it.
@@ -62,7 +99,7 @@ int start(const StartOptions& options) {
   const service::Home home(settings.home);
   const std::optional<service::ClusterInfo> info = service::find_cluster(home);
   if (!info)
-    throw Failure("the head stopped as soon as it had started\n  see the logs in " + home.log_folder());
+    throw Failure("the node stopped as soon as it had started\n  see the logs in " + home.log_folder());
   print(service::ready_message(home, *info));
   return 0;
 }
@@ -72,19 +109,29 @@ int start(const StartOptions& options) {
 void add_start(Command rt) {
   const auto options = std::make_shared<StartOptions>();
   Command command =
-      rt.subcommand("start", "Start a cluster on this machine",
-                    "rt start --head\nrt start --head --port 0 --num-cpus 4 --resources licence=2");
+      rt.subcommand("start", "Start a cluster on this machine, or join one",
+                    "rt start --head\nrt start --head --listen all --num-cpus 4 --resources licence=2\n"
+                    "rt start --address 10.0.0.1:7265 --token-file rt-token");
+  using Text = const std::string&;
   command.flag("--head", "Start the head of a new cluster", options->head)
-      .option("--address", "HOST:PORT", "Join a head (not in this release, which runs one node)",
-              options->address)
-      .option("--listen", "ADDRESS", "The loopback address to listen on (default: 127.0.0.1)",
+      .option("--address", "HOST:PORT", "Join the head at this address",
+              [options](Text text) { options->address = service::Endpoint::parse(text); })
+      .option("--token-file", "FILE", "A copy of the head's token (default: RT_HOME/token)",
+              [options](Text text) { options->token_file = read_path(text, "--token-file"); })
+      .option("--node-name", "NAME", "The node's name (default: the host's)",
+              [options](Text text) { options->cluster.node.name = read_node_name(text); })
+      .option("--listen", "ADDRESS|all", "Admit other hosts (default: only when joining a remote head)",
               options->listen)
-      .option(
-          "--port", "PORT", "The head's port; 0 picks free ports for all (default: 7265)",
-          [options](const std::string& text) { options->port = read_count(text, "--port", 0, UINT16_MAX); })
+      .option("--port", "PORT",
+              "The head's port (default: 7265), or a joining node's; 0 picks free ports for all",
+              port_into(options->port, "--port"))
+      .option("--node-port", "PORT", "The port of the head's own node (default: the head's port + 1)",
+              port_into(options->node_port, "--node-port"))
       .option("--dashboard-port", "PORT", "The dashboard's port (default: 8265)",
-              [options](const std::string& text) {
-                options->dashboard_port = read_count(text, "--dashboard-port", 0, UINT16_MAX);
+              port_into(options->dashboard_port, "--dashboard-port"))
+      .option("--max-running-jobs", "N", "Further jobs wait in a queue (default: no limit)",
+              [options](Text text) {
+                options->max_running_jobs = read_count(text, "--max-running-jobs", 1, UINT32_MAX);
               })
       .flag("--block", "Stay in the foreground until stopped", options->block);
   add_cluster_flags(command, options->cluster);

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "base/json.hpp"
 #include "commands.hpp"
 #include "service/cluster_file.hpp"
 #include "service/launch.hpp"
@@ -28,6 +29,15 @@ void stop_supervisor(pid_t pid, const Fd& supervisor) {
   }
 }
 
+/// It only chooses a word, so it waits for nothing and a damaged file is no obstacle.
+bool has_joined_a_head(const service::Home& home) {
+  try {
+    return Json::parse(read_file(home.cluster_file()))["node"].integer() != 0;
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
 int stop() {
   const service::Home home = service::Home::from_environment();
   const std::optional<pid_t> pid = service::lock_holder(home);
@@ -39,20 +49,21 @@ int stop() {
     throw Failure(fmt::format(
         "the cluster of {} runs in another container or on another host\n  stop it from there", home.path()));
   }
+  const bool has_joined = has_joined_a_head(home);
   // If the pid still has the lock after it was opened, the descriptor names the supervisor and no successor.
   const Fd supervisor = service::open_process(*pid);
   if (service::lock_holder(home) == pid) {
     if (!service::signal_process(supervisor, 0)) fail_with_errno(fmt::format("cannot stop process {}", *pid));
     stop_supervisor(*pid, supervisor);
   }
-  print(fmt::format("Stopped the cluster in {}.\n", home.path()));
+  print(fmt::format("Stopped the {} in {}.\n", has_joined ? "node" : "cluster", home.path()));
   return 0;
 }
 
 }  // namespace
 
 void add_stop(Command rt) {
-  rt.subcommand("stop", "Stop the cluster of RT_HOME, and its jobs", "rt stop\nRT_HOME=/data/rt rt stop")
+  rt.subcommand("stop", "Stop the head or node of RT_HOME, and its jobs", "rt stop\nRT_HOME=/data/rt rt stop")
       .run(stop);
 }
 

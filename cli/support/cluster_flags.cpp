@@ -1,5 +1,7 @@
 #include "support/cluster_flags.hpp"
 
+#include <filesystem>
+
 #include "base/text.hpp"
 
 namespace rt::cli {
@@ -28,7 +30,20 @@ uint64_t read_size(const std::string& text, const std::string& flag) {
   }
 }
 
+double read_share(const std::string& text, const std::string& flag) {
+  const double share = read_number(text, flag);
+  if (share <= 0 || share > 1) throw Failure(flag + " must be more than 0 and at most 1, as in 0.9");
+  return share;
+}
+
 }  // namespace
+
+std::string read_path(const std::string& text, const std::string& flag) {
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::absolute(text, error);
+  if (error) throw Failure("cannot read " + flag + ": it needs a path");
+  return path;
+}
 
 void add_cluster_flags(Command command, ClusterFlags& flags) {
   using Text = const std::string&;
@@ -56,6 +71,22 @@ void add_cluster_flags(Command command, ClusterFlags& flags) {
   add("--submit-budget", "SIZE",
       "Unfinished work that one process may submit before it waits (default: 64MiB)",
       [&node](Text text, Text flag) { node.submit_budget_bytes = read_size(text, flag); });
+  add("--max-blocked-workers", "N", "Tasks that may wait in `get` at once (default: 4 a CPU, at least 16)",
+      [&node](Text text, Text flag) {
+        node.max_blocked_workers = read_count(text, flag, 1, limits::processes_per_node);
+      });
+  add("--spill-dir", "FOLDER", "Where objects go when the store is full (default: in RT_HOME)",
+      [&node](Text text, Text flag) { node.spill_folder = read_path(text, flag); });
+  command.flag("--no-spill", "Never write objects to disk", [&flags] {
+    flags.node.may_spill = false;
+    flags.given.emplace_back("--no-spill");
+  });
+  add("--lineage-memory", "SIZE",
+      "What is kept to rebuild lost objects; 0 for nothing (default: a quarter of the store)",
+      [&node](Text text, Text flag) { node.lineage_bytes = text == "0" ? 0 : read_size(text, flag); });
+  add("--memory-threshold", "SHARE",
+      "Kill a task when this share of memory is in use; 1 for never (default: 0.95)",
+      [&node](Text text, Text flag) { node.memory_threshold = read_share(text, flag); });
 }
 
 }  // namespace rt::cli

@@ -15,6 +15,9 @@ struct ClusterFlags {
   std::vector<std::string> given;
 };
 
+/// Made absolute, since the services run in another folder. Throws a Failure that names `flag`.
+std::string read_path(const std::string& text, const std::string& flag);
+
 void add_cluster_flags(Command command, ClusterFlags& flags);
 
 }  // namespace rt::cli

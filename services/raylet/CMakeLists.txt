@@ -1,8 +1,9 @@
-rt_service(raylet
-  SOURCES engine.cpp hot_loop.cpp job_logs.cpp jobs.cpp link.cpp log_pump.cpp main.cpp processes.cpp server.cpp
-          staff.cpp
-  LINK rt::node rt::service_actors rt::wire)
-set_source_files_properties(jobs.cpp main.cpp server.cpp staff.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+# Only what a task or a frame passes through is worth the compiler's full effort.
+set(hot_sources engine.cpp hot_loop.cpp link.cpp log_pump.cpp)
+set(cool_sources control_link.cpp file_cache.cpp job_logs.cpp job_sites.cpp jobs.cpp join.cpp main.cpp
+                 memory_watch.cpp peers.cpp processes.cpp server.cpp spill_files.cpp staff.cpp)
+rt_service(raylet SOURCES ${hot_sources} ${cool_sources} LINK rt::node rt::service_actors rt::wire)
 # GCC 12 sees uninitialised members inside kj::Maybe that are never read.
-set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set_source_files_properties(${cool_sources} PROPERTIES
+  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
 add_dependencies(rt-raylet rt-worker)

@@ -9,6 +9,7 @@
 
 #include "base/log.hpp"
 #include "ipc/last_words.hpp"
+#include "service/install.hpp"
 #include "service/process.hpp"
 
 namespace rt::raylet {
@@ -32,21 +33,41 @@ node::ExitCause cause_of(int status) {
 
 }  // namespace
 
-Engine::Engine(service::Mailbox& mailbox, LogPump& pump, const std::string& worker_program,
+Engine::Engine(service::Mailbox& mailbox, LogPump& pump, const service::Settings& settings,
                uint64_t store_bytes)
-    : arena_(ipc::create_shared_memory("rt-arena", store_bytes)),
+    : arena_(store_bytes),
+      spill_files_(service::spill_folder(settings), settings.node.may_spill, arena_.arena()),
       board_memory_(ipc::create_shared_memory("rt-board", sizeof(ipc::Board))),
       board_(board_memory_.get(), ipc::Mapping::Access::write),
       doorbell_(Fd::checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot create an eventfd")),
-      processes_(worker_program, {board_memory_.get(), arena_.get(), doorbell_.get()}, pump),
-      staff_(mailbox, processes_, pump, *this) {
+      processes_(service::Install::of_this_program().service("worker"),
+                 {board_memory_.get(), arena_.descriptor(), doorbell_.get()}, pump),
+      staff_(mailbox, processes_, pump, *this, settings.node.memory_threshold) {
   board().set_store_free_bytes(static_cast<int64_t>(store_bytes));
   restock_spares();
 }
 
-void Engine::begin(node::Config config, JobEffects& job_effects) {
+void Engine::begin(node::Config config, OuterEffects& outer) {
+  config.memory = &arena_;
   node_.emplace(std::move(config));
-  job_effects_ = &job_effects;
+  outer_ = &outer;
+  stir();
+}
+
+void Engine::halt(const node::Exit& exit) {
+  if (exit_) return;
+  exit_ = exit;
+  for (const auto& [worker, link] : assigned_) staff_.signal(link->process, SIGKILL);
+  stir();
+}
+
+bool Engine::on_frame(std::string_view bytes) {
+  bool is_sound = true;
+  tell([&](node::Node& node, Instant now) {
+    last_frame_ = now;
+    is_sound = node.on_frame(now, bytes);
+  });
+  return is_sound;
 }
 
 void Engine::stir() {
@@ -90,8 +111,11 @@ void Engine::carry_out(Instant now) {
   node::Outbox& outbox = node_->outbox();
   for (node_->step(now); !outbox.effects.empty(); node_->step(now)) {
     effects_.swap(outbox.effects);
-    for (const node::Effect& effect : effects_) std::visit([&](const auto& each) { run(each, now); }, effect);
+    for (node::Effect& effect : effects_) {
+      if (!exit_) std::visit([&](auto& each) { run(each, now); }, effect);
+    }
     effects_.clear();
+    if (exit_) return;
   }
   board().set_store_free_bytes(node_->store_free_bytes());
   outbox.take_messages([&](WorkerId worker, Bytes message) {
@@ -136,7 +160,7 @@ void Engine::restock_spares() {
   }
 }
 
-void Engine::run(const node::StartWorker& start, Instant now) {
+void Engine::run(node::StartWorker& start, Instant now) {
   try {
     if (spares_.empty()) spares_.push_back(&start_process());
   } catch (const Failure& failure) {
@@ -146,24 +170,47 @@ void Engine::run(const node::StartWorker& start, Instant now) {
   spares_.pop_front();
   link.worker = start.worker;
   link.process->is_driver = start.is_driver;
+  link.process->worker = start.worker;
   link.process->job = start.job;
   assigned_.emplace(start.worker, &link);
   if (link.is_running) node_->on_worker_started(link.worker, link.process->pid);
   restock_spares();
 }
 
-void Engine::run(const node::SignalWorker& signal, Instant) {
+void Engine::run(node::SignalWorker& signal, Instant) {
   const Link* link = link_of(signal.worker);
   if (link != nullptr)
     staff_.signal(link->process, signal.with == node::SignalWorker::With::kill ? SIGKILL : SIGTERM);
 }
 
-void Engine::run(const node::Recall& recall, Instant now) {
+void Engine::run(node::Recall& recall, Instant now) {
   Link* link = link_of(recall.worker);
   if (link == nullptr) return;
   const ipc::Ticket first = link->process->channel().claims.recall(recall.end);
   read_ring(*link, now, all_messages);
   node_->on_recalled(now, recall, first);
+}
+
+void Engine::on_disk(uint64_t file, std::function<void()> work) {
+  staff_.on_disk(std::move(work), [this, file](const std::string& error) {
+    tell([&](node::Node& node, Instant now) { node.on_disk_done(now, file, error); });
+  });
+}
+
+void Engine::run(node::Spill& spill, Instant) {
+  on_disk(spill.file, [&files = spill_files_, spill] { files.spill(spill.file, spill.block); });
+}
+
+void Engine::run(node::Restore& restore, Instant) {
+  on_disk(restore.file, [&files = spill_files_, restore] { files.restore(restore.file, restore.block); });
+}
+
+void Engine::run(node::DeleteSpill& spill, Instant) {
+  staff_.on_disk([&files = spill_files_, spill] { files.remove(spill.file); }, nullptr);
+}
+
+void Engine::on_memory_pressure(const std::string& situation, const std::vector<node::WorkerMemory>& usage) {
+  tell([&](node::Node& node, Instant now) { node.on_memory_pressure(now, situation, usage); });
 }
 
 void Engine::on_started(const Process& process) {

@@ -5,38 +5,56 @@
 #include <memory>
 #include <optional>
 
+#include "arena_memory.hpp"
 #include "base/hash_map.hpp"
 #include "ipc/board.hpp"
 #include "link.hpp"
 #include "node/node.hpp"
+#include "service/launch.hpp"
+#include "spill_files.hpp"
 #include "staff.hpp"
 
 namespace rt::raylet {
 
-/// The effects that need the control store or a job's log.
-class JobEffects {
+/// The effects that need the network, or a job's files or log. They may take what an effect holds.
+class OuterEffects {
  public:
-  virtual void run(const node::ClaimName& claim) = 0;
-  virtual void run(const node::ReleaseName& release) = 0;
-  virtual void run(const node::FindName& question) = 0;
-  virtual void run(const node::Notice& notice) = 0;
-  virtual void run(const node::JobEnded& ended) = 0;
+  virtual void run(node::AskControl& question) = 0;
+  virtual void run(node::SendFrame& frame) = 0;
+  virtual void run(node::DropLink& drop) = 0;
+  virtual void run(node::PrepareJob& prepare) = 0;
+  virtual void run(node::Notice& notice) = 0;
+  virtual void run(node::AppendLog& output) = 0;
+  virtual void run(node::JobEnded& ended) = 0;
+  virtual void run(node::JobLeft& left) = 0;
 
  protected:
-  ~JobEffects() = default;
+  ~OuterEffects() = default;
 };
 
 class Engine final : ProcessEvents {
  public:
   /// Starts the first blank workers, which overlaps their start with the node's registration.
-  Engine(service::Mailbox& mailbox, LogPump& pump, const std::string& worker_program, uint64_t store_bytes);
+  Engine(service::Mailbox& mailbox, LogPump& pump, const service::Settings& settings, uint64_t store_bytes);
 
   /// Call it once, before anything below.
-  void begin(node::Config config, JobEffects& job_effects);
+  void begin(node::Config config, OuterEffects& outer);
+
+  /// Ends the node's part in the cluster: it hears and does nothing more.
+  void halt(const node::Exit& exit);
+  const std::optional<node::Exit>& exit() const { return exit_; }
+
+  /// Whether effects wait for the KJ loop to run. Asking clears it.
+  bool take_need_to_poll() { return std::exchange(needs_poll_, false); }
+  /// False if the bytes are malformed.
+  bool on_frame(std::string_view bytes);
+  /// When a frame last came or went.
+  Instant last_frame() const { return last_frame_; }
 
   /// Gives the node an event from outside. The hot loop follows it through at its next turn.
   template <class Event>
   void tell(Event event) {
+    if (exit_) return;
     event(*node_, Clock::now());
     stir();
   }
@@ -56,6 +74,8 @@ class Engine final : ProcessEvents {
   void on_started(const Process& process) override;
   void on_exited(const Process& process, int status) override;
   void on_not_started(const Process& process, const std::string& reason) override;
+  void on_memory_pressure(const std::string& situation,
+                          const std::vector<node::WorkerMemory>& usage) override;
 
   ipc::Board& board() const { return board_.as<ipc::Board>(); }
   void stir();
@@ -67,20 +87,32 @@ class Engine final : ProcessEvents {
   void mark_for_flush(Link& link);
   void carry_out(Instant now);
 
-  void run(const node::StartWorker& start, Instant now);
-  void run(const node::SignalWorker& signal, Instant now);
-  void run(const node::Recall& recall, Instant now);
+  void on_disk(uint64_t file, std::function<void()> work);
+
+  void run(node::StartWorker& start, Instant now);
+  void run(node::SignalWorker& signal, Instant now);
+  void run(node::Recall& recall, Instant now);
+  void run(node::Spill& spill, Instant now);
+  void run(node::Restore& restore, Instant now);
+  void run(node::DeleteSpill& spill, Instant now);
+  void run(node::Exit& exit, Instant) { halt(exit); }
   template <class Effect>
-  void run(const Effect& effect, Instant) {
-    job_effects_->run(effect);
+  void run(Effect& effect, Instant now) {
+    if constexpr (std::is_same_v<Effect, node::SendFrame>) last_frame_ = now;
+    needs_poll_ = true;
+    outer_->run(effect);
   }
 
-  Fd arena_;
+  ArenaMemory arena_;
+  SpillFiles spill_files_;
   Fd board_memory_;
   ipc::Mapping board_;
   Fd doorbell_;
   std::optional<node::Node> node_;
-  JobEffects* job_effects_ = nullptr;
+  OuterEffects* outer_ = nullptr;
+  std::optional<node::Exit> exit_;
+  Instant last_frame_{};
+  bool needs_poll_ = false;
   bool is_stirred_ = false;
   bool is_asleep_ = false;
 

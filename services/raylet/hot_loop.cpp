@@ -13,6 +13,8 @@ namespace {
 constexpr Duration spin_time = 100us;
 /// Polling KJ is a system call, so under load it is done this often and not at every turn.
 constexpr Duration poll_interval = 200us;
+/// For this long after a frame another is likely, so KJ is polled whenever there is nothing else to do.
+constexpr Duration conversation_time = 1ms;
 
 }  // namespace
 
@@ -24,11 +26,11 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
 
   Instant last_work = Clock::now();
   Instant last_poll = last_work;
-  while (!has_ended) {
+  while (!has_ended && !engine.exit()) {
     const Instant now = Clock::now();
     const bool has_worked = engine.turn(now);
     if (has_worked) last_work = now;
-    if (now - last_poll >= poll_interval) {
+    if (engine.take_need_to_poll() || now - last_poll >= poll_interval) {
       io.waitScope.poll();
       last_poll = now;
     } else if (has_worked) {
@@ -36,6 +38,7 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
     } else if (now - last_work < spin_time) {
       // Yielding, where a plain spin would not, lets a worker run that shares this core.
       ::sched_yield();
+      if (now - engine.last_frame() < conversation_time) io.waitScope.poll();
     } else if (engine.prepare_to_sleep()) {
       // The doorbell is edge-triggered and never read: each write is an edge, and its counter cannot fill.
       kj::Promise<void> woken = doorbell.whenBecomesReadable().exclusiveJoin(ended.addBranch());
@@ -48,7 +51,7 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
     }
     if (now - last_work >= spin_time) engine.wake_up();
   }
-  wire::await(ended.addBranch(), io.waitScope);
+  if (has_ended) wire::await(ended.addBranch(), io.waitScope);
 }
 
 }  // namespace rt::raylet

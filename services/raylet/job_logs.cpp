@@ -10,10 +10,29 @@ void JobLogs::open(JobId job) {
   logs_.try_emplace(job, path(job));
 }
 
-void JobLogs::append(JobId job, const std::vector<LogRecord>& records) {
+void JobLogs::open_outbound(JobId job) {
   const std::lock_guard lock(mutex_);
+  outbound_.try_emplace(job);
+}
+
+std::string JobLogs::take_outbound(JobId job) {
+  const std::lock_guard lock(mutex_);
+  const auto found = outbound_.find(job);
+  return found == outbound_.end() ? "" : std::exchange(found->second, {});
+}
+
+void JobLogs::append(JobId job, const std::vector<LogRecord>& records) {
+  if (records.empty()) return;
+  const std::lock_guard lock(mutex_);
+  if (const auto outbound = outbound_.find(job); outbound != outbound_.end()) {
+    std::string& bytes = outbound->second;
+    if (bytes.size() > max_outbound_bytes) return;
+    if (bytes.empty()) on_growth_(job);
+    for (const LogRecord& record : records) service::encode_log_record(record, bytes);
+    return;
+  }
   const auto found = logs_.find(job);
-  if (found == logs_.end() || records.empty()) return;
+  if (found == logs_.end()) return;
   Log& log = found->second;
   const uint64_t size_before = log.writer.size();
   for (const LogRecord& record : records) log.is_whole &= log.writer.append(record);
@@ -23,6 +42,7 @@ void JobLogs::append(JobId job, const std::vector<LogRecord>& records) {
 
 bool JobLogs::close(JobId job) {
   const std::lock_guard lock(mutex_);
+  outbound_.erase(job);
   const auto log = logs_.extract(job);
   return log.empty() || log.mapped().is_whole;
 }

@@ -9,15 +9,23 @@
 
 namespace rt::raylet {
 
-/// The logs of the running jobs. Any thread may use it.
+/// Where jobs' output goes: to a log if their home is here, and otherwise on its way there. Any thread may
+/// use it.
 class JobLogs {
  public:
-  /// `on_growth` is called on the writer's thread when a log has more to read.
+  /// Output that the hot thread has not yet taken is dropped past this.
+  static constexpr size_t max_outbound_bytes = 64 * limits::mib;
+
+  /// `on_growth` is called on the writer's thread when a log has more to read, or there is output to take.
   JobLogs(service::Home home, std::function<void(JobId)> on_growth);
 
   /// Throws a Failure if the file cannot be made.
   void open(JobId job);
+  /// For a job whose home is elsewhere.
+  void open_outbound(JobId job);
   void append(JobId job, const std::vector<LogRecord>& records);
+  /// Encoded records, which are empty for a job whose home is here.
+  std::string take_outbound(JobId job);
   /// False if some output could not be kept.
   bool close(JobId job);
 
@@ -34,6 +42,7 @@ class JobLogs {
   std::function<void(JobId)> on_growth_;
   std::mutex mutex_;
   std::map<JobId, Log> logs_;
+  std::map<JobId, std::string> outbound_;
 };
 
 }  // namespace rt::raylet

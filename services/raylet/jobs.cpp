@@ -1,50 +1,39 @@
 #include "jobs.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "machine/machine.hpp"
+#include "service/host.hpp"
 #include "wire/convert.hpp"
 #include "wire/errors.hpp"
 
 namespace rt::raylet {
 namespace {
 
-/// A look for other raylets reads all of /proc, and the one that was taken at the start is good for this
-/// long.
-constexpr Duration host_check_lifetime = 1s;
+using Control = proto::Control;
+using Phase = RunningJob::Phase;
 
-template <class Results>
-std::optional<node::NameHolder> holder_in(const Results& results) {
-  if (!results.hasHolder()) return std::nullopt;
-  return node::NameHolder{wire::read(results.getHolder().getActor()),
-                          wire::read(results.getHolder().getClassName())};
-}
+constexpr Duration time_between_queue_checks = 100ms;
+/// As if its driver had been asked to end.
+constexpr int32_t stopped_exit_code = 128 + SIGTERM;
 
 }  // namespace
 
-kj::Promise<void> RunningJob::when_changed() {
-  std::erase_if(listeners_, [](auto& listener) { return !listener->isWaiting(); });
-  auto pair = kj::newPromiseAndFulfiller<void>();
-  listeners_.push_back(kj::mv(pair.fulfiller));
-  return kj::mv(pair.promise);
-}
-
-void RunningJob::announce_change() {
-  for (auto& listener : std::exchange(listeners_, {})) listener->fulfill();
-}
-
-Jobs::Jobs(Engine& engine, JobLogs& logs, proto::Control::Client control, Owner owner,
-           std::string library_folder)
-    : engine_(engine),
-      logs_(logs),
-      control_(kj::mv(control)),
-      owner_(owner),
-      library_folder_(std::move(library_folder)) {}
+/// A copy of all that the submitter sent, since the control store may have to be asked more than once.
+struct Jobs::Submission {
+  uint64_t request = 0;
+  std::string name;
+  std::string library;
+  std::string files;
+  node::JobSpec spec;
+  /// The control store's answer.
+  JobId job{};
+  bool is_admitted = false;
+};
 
 void Jobs::taskFailed(kj::Exception&& exception) {
   log_warning("a call to the control store failed: " + wire::message_of(exception));
@@ -57,67 +46,139 @@ JobPtr Jobs::find(JobId job) const {
 
 kj::Promise<void> Jobs::when_ended(const JobPtr& job) {
   if (!job || job->outcome) return kj::READY_NOW;
-  return job->when_changed().then([job] { return when_ended(job); });
+  return job->changed.next().then([job] { return when_ended(job); });
+}
+
+kj::Promise<void> Jobs::when_all_recorded() {
+  return unrecorded_ == 0 ? kj::READY_NOW : settled_.next().then([this] { return when_all_recorded(); });
+}
+
+void Jobs::on_submitter_left() {
+  --submitters_;
+  settled_.raise();
+}
+
+kj::Promise<void> Jobs::when_submitters_have_left() {
+  return submitters_ == 0 ? kj::READY_NOW
+                          : settled_.next().then([this] { return when_submitters_have_left(); });
 }
 
 kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
-  if (closing_reason_) throw Failure("the cluster is stopping");
-  node::JobSpec details{
-      .argv = wire::read(spec.getArgv()),
-      .directory = wire::read(spec.getDirectory()),
-      .environment = wire::read(spec.getEnvironment()),
-      .shares_host = Clock::now() - started_at_ > host_check_lifetime && machine::other_raylets_run()};
-  if (details.argv.empty()) throw Failure("a job needs at least its own name as an argument");
-  auto library = std::make_shared<const std::string>(wire::view(spec.getLibrary()));
-
-  auto request = control_.addJobRequest();
-  wire::write(request.initOwner(), owner_);
-  request.setRequestId(++last_request_);
-  request.setName(spec.getName());
-  request.setArgv(spec.getArgv());
-  request.setLibrary(spec.getLibrary());
+  if (closing_reason_) throw Failure("the job is refused, since " + *closing_reason_);
+  if (spec.getArgv().size() == 0) throw Failure("a job needs at least its own name as an argument");
+  const auto submission =
+      std::make_shared<Submission>(Submission{.request = ++last_request_,
+                                              .name = wire::read(spec.getName()),
+                                              .library = std::string(wire::view(spec.getLibrary())),
+                                              .files = std::string(wire::view(spec.getFiles())),
+                                              .spec = {.argv = wire::read(spec.getArgv()),
+                                                       .submitter_host = wire::read(spec.getSubmitterHost()),
+                                                       .directory = wire::read(spec.getDirectory()),
+                                                       .environment = wire::read(spec.getEnvironment()),
+                                                       .variables = wire::read(spec.getVariables()),
+                                                       .priority = spec.getPriority()}});
 
   // Not the caller's promise, which it may drop: a job that the control store has must be seen to its end.
   auto pair = kj::newPromiseAndFulfiller<JobPtr>();
   kj::PromiseFulfiller<JobPtr>& submitter = *pair.fulfiller;
-  auto on_added = [this, &submitter, library,
-                   details](capnp::Response<proto::Control::AddJobResults>&& added) mutable {
-    const auto job = std::make_shared<RunningJob>(JobId{added.getJob()});
-    job->library_file = details.library =
-        fmt::format("{}/{}.so", library_folder_, wire::read(added.getLibraryHash()));
-    running_.emplace(job->id, job);
-    return start(job, library, std::move(details)).then([this, &submitter, job] {
-      if (closing_reason_ || !submitter.isWaiting())
-        stop(job->id, closing_reason_.value_or("its submitter went away"));
-      submitter.fulfill(JobPtr(job));
-    });
+  const auto on_added = [this, &submitter, submission] {
+    JobPtr job = accept(*submission);
+    if (closing_reason_ || !submitter.isWaiting())
+      stop(job->id, closing_reason_.value_or("its submitter went away"));
+    submitter.fulfill(kj::mv(job));
   };
-  tasks_.add(request.send()
-                 .then(kj::mv(on_added))
-                 .catch_([&submitter](kj::Exception&& error) { submitter.reject(kj::mv(error)); })
+  tasks_.add(control_
+                 .persist_in_bulk(
+                     [this, submission](Control::Client control) { return add(kj::mv(control), submission); })
+                 .then(on_added, [&submitter](kj::Exception&& error) { submitter.reject(kj::mv(error)); })
                  .attach(kj::mv(pair.fulfiller)));
   return kj::mv(pair.promise);
 }
 
-kj::Promise<void> Jobs::start(const JobPtr& job, std::shared_ptr<const std::string> library,
-                              node::JobSpec spec) {
-  auto pair = kj::newPromiseAndFulfiller<void>();
-  const auto prepare = [&logs = logs_, id = job->id, file = job->library_file, library = std::move(library)] {
-    logs.open(id);
-    if (::access(file.c_str(), F_OK) != 0) replace_file(file, *library, 0700, Durable::no);
-  };
-  // The disk's actor copies this function on its own thread, where no KJ object may be touched.
-  preparing_.emplace(job->id, kj::mv(pair.fulfiller));
-  engine_.staff().on_disk(prepare, [this, id = job->id, spec = std::move(spec)](const std::string& error) {
-    if (error.empty()) engine_.tell([&](node::Node& node, Instant now) { node.on_job(now, id, spec); });
-    if (!error.empty()) finish(id, {JobState::failed, 1, error}, {});
-    preparing_.extract(id).mapped()->fulfill();
+kj::Promise<void> Jobs::add(Control::Client control, const std::shared_ptr<Submission>& submission) {
+  auto call = control.addJobRequest();
+  wire::write(call.initOwner(), control_.owner());
+  call.setRequestId(submission->request);
+  call.setName(wire::text(submission->name));
+  wire::write(call.initArgv(submission->spec.argv.size()), submission->spec.argv);
+  call.setLibrary(wire::data(submission->library));
+  call.setFiles(wire::data(submission->files));
+  call.setPriority(submission->spec.priority);
+  return call.send().then([submission](capnp::Response<Control::AddJobResults>&& added) {
+    submission->job = JobId{added.getJob()};
+    submission->is_admitted = added.getAdmitted();
+    submission->spec.library_hash = wire::read(added.getLibraryHash());
+    submission->spec.files_hash = wire::read(added.getFilesHash());
   });
-  return kj::mv(pair.promise);
+}
+
+JobPtr Jobs::accept(Submission& submission) {
+  const node::JobSpec& spec = submission.spec;
+  JobPtr job = running_[submission.job] = std::make_shared<RunningJob>(submission.job);
+  if (!open_log(*job)) return job;
+  job->files.push_back(cache_.hold(spec.library_hash, library_suffix, submission.library));
+  if (!submission.files.empty() && spec.submitter_host != service::host_key())
+    job->files.push_back(cache_.hold(spec.files_hash, archive_suffix, submission.files));
+  if (submission.is_admitted) {
+    start(*job, spec);
+  } else {
+    notify(job->id,
+           fmt::format("job {} is queued, since the cluster runs as many jobs as --max-running-jobs allows",
+                       number(job->id)));
+    tasks_.add(wait_in_queue(job, spec).catch_([this, job](kj::Exception&& error) {
+      if (job->phase == Phase::queued) end(*job, {JobState::failed, 1, wire::message_of(error)});
+    }));
+  }
+  return job;
+}
+
+void Jobs::adopt(JobId job) {
+  running_[job] = std::make_shared<RunningJob>(job, Phase::started);
+  try {
+    logs_.open(job);
+  } catch (const Failure& failure) {
+    // Nobody reads along, and the actor is worth more than its output.
+    log_warning(failure.what());
+  }
+}
+
+bool Jobs::open_log(RunningJob& job) {
+  try {
+    logs_.open(job.id);
+    return true;
+  } catch (const Failure& failure) {
+    end(job, {JobState::failed, 1, failure.what()});
+    return false;
+  }
+}
+
+kj::Promise<void> Jobs::wait_in_queue(const JobPtr& job, const node::JobSpec& spec) {
+  if (job->phase != Phase::queued) return kj::READY_NOW;
+  const auto check = [this, job, spec](Control::Client control) {
+    auto call = control.admitJobRequest();
+    call.setJob(number(job->id));
+    return call.send().then([this, job, spec](capnp::Response<Control::AdmitJobResults>&& answer) {
+      if (answer.getAdmitted() && job->phase == Phase::queued) start(*job, spec);
+    });
+  };
+  return control_.after(time_between_queue_checks)
+      .then([this, check] { return control_.persist(check); })
+      .then([this, job, spec] { return wait_in_queue(job, spec); });
+}
+
+void Jobs::start(RunningJob& job, const node::JobSpec& spec) {
+  job.phase = Phase::started;
+  engine_.tell([&](node::Node& node, Instant now) { node.on_job(now, job.id, spec); });
 }
 
 void Jobs::stop(JobId job, const std::string& reason) {
-  engine_.tell([&](node::Node& node, Instant now) { node.on_stop_job(now, job, reason); });
+  const JobPtr found = find(job);
+  if (!found) return;
+  if (found->phase == Phase::queued) {
+    end(*found, {JobState::stopped, stopped_exit_code, "the job never left the queue: " + reason});
+  } else if (found->phase == Phase::started) {
+    engine_.tell([&](node::Node& node, Instant now) { node.on_stop_job(now, job, reason); });
+  }
 }
 
 kj::Promise<void> Jobs::stop_all(const std::string& reason) {
@@ -130,70 +191,63 @@ kj::Promise<void> Jobs::stop_all(const std::string& reason) {
   return kj::joinPromises(endings.finish());
 }
 
-void Jobs::run(const node::JobEnded& ended) {
-  engine_.staff().kill_strays([this, ended] { finish(ended.job, ended.outcome, ended.counts); });
+void Jobs::abandon_all(const std::string& reason) {
+  closing_reason_ = reason;
+  while (!running_.empty())
+    announce_end(running_.begin()->first, {JobState::failed, 1, "the job is lost, since " + reason});
 }
 
-void Jobs::finish(JobId job, JobOutcome outcome, TaskCounts counts) {
+void Jobs::notify(JobId job, const std::string& text) {
+  logs_.append(job, {{.stream = LogStream::err,
+                      .source = LogSource::rt,
+                      .node = control_.owner().node,
+                      .text = text + '\n'}});
+}
+
+void Jobs::on_ended(const node::JobEnded& ended) {
+  if (const JobPtr job = find(ended.job)) end(*job, ended.outcome, ended.counts);
+}
+
+void Jobs::end(RunningJob& job, const JobOutcome& outcome, const TaskCounts& counts) {
+  job.phase = Phase::ending;
+  job.files.clear();
+  ++unrecorded_;
+  engine_.staff().kill_strays([this, id = job.id, outcome, counts] { record(id, outcome, counts); });
+}
+
+void Jobs::record(JobId job, JobOutcome outcome, TaskCounts counts) {
   if (!logs_.close(job) && outcome.message.empty()) {
     outcome = {JobState::failed, std::max(outcome.exit_code, 1),
                fmt::format("some of the job's output is lost: {} passed {}, or its disk is full",
                            logs_.path(job), format_bytes(limits::job_log_bytes))};
   }
-  auto request = control_.finishJobRequest();
-  request.setJob(number(job));
-  wire::write(request.initOutcome(), outcome);
-  wire::write(request.initTasks(), counts);
+  cache_.trim();
+  const auto call = [job, outcome, counts](Control::Client control) {
+    auto request = control.finishJobRequest();
+    request.setJob(number(job));
+    wire::write(request.initOutcome(), outcome);
+    wire::write(request.initTasks(), counts);
+    return request.send().ignoreResult();
+  };
   const auto warn = [this](kj::Exception&& error) { taskFailed(kj::mv(error)); };
-  tasks_.add(request.send().ignoreResult().catch_(warn).then([this, job, outcome] {
-    const JobPtr ended = running_.extract(job).mapped();
-    ended->outcome = outcome;
-    ended->announce_change();
-    const auto shares_library = [&](const auto& other) {
-      return other.second->library_file == ended->library_file;
-    };
-    if (std::ranges::any_of(running_, shares_library)) return;
-    engine_.staff().on_disk([file = ended->library_file] { ::unlink(file.c_str()); }, nullptr);
+  kj::ForkedPromise<void> recorded = control_.persist(call).catch_(warn).fork();
+  tasks_.add(recorded.addBranch().then([this] {
+    --unrecorded_;
+    settled_.raise();
+  }));
+  // A submitter that asks about its job next finds it in the history, but none waits for a store that is
+  // down.
+  tasks_.add(recorded.addBranch().exclusiveJoin(control_.when_down()).then([this, job, outcome] {
+    announce_end(job, outcome);
   }));
 }
 
-void Jobs::run(const node::Notice& notice) {
-  const LogRecord record{
-      .stream = LogStream::err, .source = LogSource::rt, .node = owner_.node, .text = notice.text + '\n'};
-  logs_.append(notice.job, {record});
-}
-
-void Jobs::run(const node::ClaimName& claim) {
-  auto request = control_.claimNameRequest();
-  request.setName(wire::text(claim.name));
-  auto holder = request.initHolder();
-  wire::write(holder.initActor(), claim.actor);
-  holder.setClassName(wire::text(claim.class_name));
-  holder.setJob(number(claim.job));
-  const auto tell = [this, claim](const std::optional<node::NameHolder>& winner) {
-    engine_.tell([&](node::Node& node, Instant now) { node.on_name_claimed(now, claim, winner); });
-  };
-  tasks_.add(request.send().then(
-      [tell](capnp::Response<proto::Control::ClaimNameResults>&& results) { tell(holder_in(results)); },
-      [tell](kj::Exception&&) { tell(std::nullopt); }));
-}
-
-void Jobs::run(const node::ReleaseName& release) {
-  auto request = control_.releaseNameRequest();
-  request.setName(wire::text(release.name));
-  wire::write(request.initActor(), release.actor);
-  tasks_.add(request.send().ignoreResult());
-}
-
-void Jobs::run(const node::FindName& question) {
-  auto request = control_.findNameRequest();
-  request.setName(wire::text(question.name));
-  const auto tell = [this, question](const std::optional<node::NameHolder>& holder) {
-    engine_.tell([&](node::Node& node, Instant now) { node.on_name_found(now, question, holder); });
-  };
-  tasks_.add(request.send().then(
-      [tell](capnp::Response<proto::Control::FindNameResults>&& results) { tell(holder_in(results)); },
-      [tell](kj::Exception&&) { tell(std::nullopt); }));
+void Jobs::announce_end(JobId job, const JobOutcome& outcome) {
+  const auto entry = running_.extract(job);
+  if (entry.empty()) return;
+  entry.mapped()->phase = Phase::ending;
+  entry.mapped()->outcome = outcome;
+  entry.mapped()->changed.raise();
 }
 
 }  // namespace rt::raylet

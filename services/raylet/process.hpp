@@ -27,6 +27,7 @@ struct Process {
   /// Written by the pool before any other thread hears of the start.
   pid_t pid = 0;
   /// 0 while the process is blank.
+  std::atomic<WorkerId> worker{};
   std::atomic<JobId> job{};
   std::atomic<bool> is_driver = false;
 };

@@ -1,14 +1,25 @@
 #include "processes.hpp"
 
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "base/failure.hpp"
+#include "machine/memory.hpp"
 #include "service/process.hpp"
 
 namespace rt::raylet {
+namespace {
+
+/// Should the kernel have to kill for memory, it then takes a worker and spares the services.
+void offer_to_oom_killer(pid_t pid) {
+  const std::string path = "/proc/" + std::to_string(pid) + "/oom_score_adj";
+  if (const Fd score(::open(path.c_str(), O_WRONLY | O_CLOEXEC)); score) write_all(score.get(), "1000");
+}
+
+}  // namespace
 
 Processes::Processes(std::string program, SharedDescriptors shared, LogPump& pump)
     : program_(std::move(program)), shared_(shared), pump_(pump) {}
@@ -26,6 +37,7 @@ void Processes::start(const ProcessPtr& process) {
                                                  {shared_.doorbell, ipc::doorbell_fd}},
                                  .group = service::SpawnOptions::Group::own});
   unreaped_[process->pid] = process.get();
+  offer_to_oom_killer(process->pid);
   try {
     pump_.add(process, std::move(out.read), std::move(err.read));
   } catch (const Failure&) {
@@ -57,6 +69,16 @@ void Processes::kill_strays() {
     if (child.si_pid == 0 || unreaped_.contains(child.si_pid)) return;
     service::wait_for_child(child.si_pid);
   }
+}
+
+std::vector<node::WorkerMemory> Processes::memory_use() const {
+  std::map<pid_t, uint64_t> by_group = machine::private_bytes_by_group();
+  std::vector<node::WorkerMemory> usage;
+  for (const auto& [pid, process] : unreaped_) {
+    if (const WorkerId worker = process->worker; worker != WorkerId{})
+      usage.push_back({worker, by_group[pid]});
+  }
+  return usage;
 }
 
 void Processes::kill_all() {

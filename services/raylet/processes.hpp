@@ -4,6 +4,7 @@
 #include <string>
 
 #include "log_pump.hpp"
+#include "node/node.hpp"
 #include "process.hpp"
 
 namespace rt::raylet {
@@ -29,6 +30,8 @@ class Processes {
   /// Kills what dead workers left behind outside their groups. The raylet, as a subreaper, has inherited it.
   void kill_strays();
   void kill_all();
+  /// What each worker and the rest of its group use. Blank ones are left out.
+  std::vector<node::WorkerMemory> memory_use() const;
 
  private:
   std::string program_;

@@ -1,5 +1,7 @@
 #include "server.hpp"
 
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 #include "wire/convert.hpp"
@@ -13,9 +15,12 @@ constexpr size_t log_page_bytes = 256 * limits::kib;
 class Attachment final : public proto::Attachment::Server {
  public:
   Attachment(Jobs& jobs, JobPtr job, std::string log)
-      : jobs_(jobs), job_(std::move(job)), log_(std::move(log)) {}
+      : jobs_(jobs), job_(std::move(job)), log_(std::move(log)) {
+    jobs_.on_submitter_came();
+  }
   ~Attachment() {
     if (!job_->outcome) jobs_.stop(job_->id, "its submitter went away");
+    jobs_.on_submitter_left();
   }
 
  private:
@@ -24,7 +29,7 @@ class Attachment final : public proto::Attachment::Server {
     context.allowCancellation();
     const service::LogPage page = service::read_job_log(log_, offset_, log_page_bytes);
     if (page.records.empty() && !job_->outcome) {
-      return job_->when_changed().then([this, context] { return read(context); });
+      return job_->changed.next().then([this, context] { return read(context); });
     }
     offset_ = page.next_offset;
     wire::write(context.getResults().initRecords(page.records.size()), page.records);
@@ -68,9 +73,41 @@ std::string to_json(const std::vector<node::Row>& rows) {
 
 class Server final : public proto::Raylet::Server {
  public:
-  Server(Engine& engine, Jobs& jobs, JobLogs& logs) : engine_(engine), jobs_(jobs), logs_(logs) {}
+  Server(Engine& engine, Jobs& jobs, JobLogs& logs, kj::Promise<void> opening)
+      : engine_(engine),
+        jobs_(jobs),
+        logs_(logs),
+        opening_(opening.then([this] { is_open_ = true; }).fork()) {}
+
+  DispatchCallResult dispatchCall(uint64_t interface, uint16_t method,
+                                  capnp::CallContext<capnp::AnyPointer, capnp::AnyPointer> context) override {
+    if (is_open_ || interface != capnp::typeId<proto::Raylet>())
+      return proto::Raylet::Server::dispatchCall(interface, method, context);
+    // Or a node that long waits for its head would keep the calls of all who gave up.
+    context.allowCancellation();
+    return {opening_.addBranch().then([=, this] { return dispatchCall(interface, method, context).promise; }),
+            false};
+  }
 
  private:
+  kj::Promise<void> hello(HelloContext context) override {
+    wire::introduce(context.getResults());
+    return kj::READY_NOW;
+  }
+
+  kj::Promise<void> frame(FrameContext context) override {
+    // The refusal makes the sender close its link.
+    if (!engine_.on_frame(wire::view(context.getParams().getBytes())))
+      throw Failure("it could not read a frame");
+    return kj::READY_NOW;
+  }
+
+  kj::Promise<void> removeLog(RemoveLogContext context) override {
+    engine_.staff().on_disk(
+        [path = logs_.path(JobId{context.getParams().getJob()})] { ::unlink(path.c_str()); }, nullptr);
+    return kj::READY_NOW;
+  }
+
   kj::Promise<void> submit(SubmitContext context) override {
     kj::Promise<JobPtr> started = jobs_.submit(context.getParams().getSpec());
     context.releaseParams();
@@ -93,7 +130,7 @@ class Server final : public proto::Raylet::Server {
     const JobPtr job = jobs_.find(id);
     const service::LogPage page = service::read_job_log(logs_.path(id), params.getOffset(), log_page_bytes);
     if (page.records.empty() && job && params.getWait()) {
-      return job->when_changed().then([this, context] { return readLog(context); });
+      return job->changed.next().then([this, context] { return readLog(context); });
     }
     auto results = context.getResults();
     wire::write(results.initRecords(page.records.size()), page.records);
@@ -118,6 +155,8 @@ class Server final : public proto::Raylet::Server {
     wire::write(status.initFree(), now.free);
     status.setStoreUsedBytes(now.store_used_bytes);
     status.setStoreCapacityBytes(now.store_bytes);
+    status.setSpilledBytes(now.spilled_bytes);
+    status.setSentBytes(now.sent_bytes);
     status.setWorkers(now.workers);
     wire::write(status.initPendingDemand(now.pending.size()), now.pending);
     return kj::READY_NOW;
@@ -126,12 +165,14 @@ class Server final : public proto::Raylet::Server {
   Engine& engine_;
   Jobs& jobs_;
   JobLogs& logs_;
+  bool is_open_ = false;
+  kj::ForkedPromise<void> opening_;
 };
 
 }  // namespace
 
-proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs) {
-  return kj::heap<Server>(engine, jobs, logs);
+proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs, kj::Promise<void> opening) {
+  return kj::heap<Server>(engine, jobs, logs, kj::mv(opening));
 }
 
 }  // namespace rt::raylet

@@ -5,7 +5,8 @@
 
 namespace rt::raylet {
 
-/// What the command line and the dashboard call. Its arguments must outlive every link that carries it.
-proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs);
+/// What peers, the command line and the dashboard call. Its arguments must outlive every link that carries
+/// it. Until `opening` resolves it answers only `hello`, and other calls wait.
+proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs, kj::Promise<void> opening);
 
 }  // namespace rt::raylet

@@ -7,6 +7,7 @@
 #include <caf/send.hpp>
 
 #include "base/failure.hpp"
+#include "memory_watch.hpp"
 #include "service/actors.hpp"
 
 namespace rt::raylet {
@@ -25,6 +26,10 @@ struct KillStrays {
   /// Empty for the routine check.
   std::function<void()> then;
 };
+struct WatchMemory {
+  bool is_on = false;
+};
+struct CheckMemory {};
 struct DiskWork {
   std::function<void()> work;
   std::function<void(const std::string&)> then;
@@ -37,6 +42,8 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::StartProcess)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::SignalProcess)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::ReapProcess)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::KillStrays)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::WatchMemory)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::CheckMemory)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(rt::raylet::DiskWork)
 
 namespace rt::raylet {
@@ -44,6 +51,7 @@ namespace {
 
 /// Looking for strays reads all of /proc, so one look serves all the exits of this long.
 constexpr std::chrono::milliseconds stray_check_delay(100);
+constexpr std::chrono::milliseconds time_between_memory_checks(100);
 
 /// An actor here holds the only record of live processes, so a new one could not take over from it. The
 /// raylet ends instead, and its supervisor starts another.
@@ -56,15 +64,22 @@ void end_raylet_on_exception(caf::event_based_actor& actor, service::Mailbox& ma
 
 class Pool final : public caf::event_based_actor {
  public:
-  Pool(caf::actor_config& config, service::Mailbox* mailbox, Processes* processes, ProcessEvents* events)
-      : event_based_actor(config), mailbox_(*mailbox), processes_(*processes), events_(*events) {}
+  Pool(caf::actor_config& config, service::Mailbox* mailbox, Processes* processes, ProcessEvents* events,
+       double memory_threshold)
+      : event_based_actor(config),
+        mailbox_(*mailbox),
+        processes_(*processes),
+        events_(*events),
+        memory_(memory_threshold) {}
 
   caf::behavior make_behavior() override {
     end_raylet_on_exception(*this, mailbox_);
     return {[this](const StartProcess& order) { on_start(order.process); },
             [this](const SignalProcess& order) { processes_.signal(*order.process, order.signal); },
             [this](const ReapProcess& order) { on_reap(order.process); },
-            [this](const KillStrays& order) { on_kill_strays(order); }};
+            [this](const KillStrays& order) { on_kill_strays(order); },
+            [this](const WatchMemory& order) { on_watch_memory(order.is_on); },
+            [this](const CheckMemory&) { on_check_memory(); }};
   }
 
   void on_exit() override { processes_.kill_all(); }
@@ -94,10 +109,30 @@ class Pool final : public caf::event_based_actor {
     if (!order.then) is_check_due_ = false;
   }
 
+  void on_watch_memory(bool is_on) {
+    is_watching_memory_ = is_on;
+    if (is_on && !std::exchange(is_memory_check_due_, true))
+      delayed_anon_send(this, time_between_memory_checks, CheckMemory{});
+  }
+
+  void on_check_memory() {
+    is_memory_check_due_ = false;
+    if (!is_watching_memory_) return;
+    if (const std::optional<std::string> situation = memory_.look()) {
+      mailbox_.post([&events = events_, situation, usage = processes_.memory_use()] {
+        events.on_memory_pressure(*situation, usage);
+      });
+    }
+    on_watch_memory(true);
+  }
+
   service::Mailbox& mailbox_;
   Processes& processes_;
   ProcessEvents& events_;
+  MemoryWatch memory_;
   bool is_check_due_ = false;
+  bool is_watching_memory_ = false;
+  bool is_memory_check_due_ = false;
 };
 
 caf::behavior disk(caf::event_based_actor* self, service::Mailbox* mailbox) {
@@ -130,10 +165,11 @@ struct Staff::Actors {
   caf::actor disk;
 };
 
-Staff::Staff(service::Mailbox& mailbox, Processes& processes, LogPump& pump, ProcessEvents& events)
+Staff::Staff(service::Mailbox& mailbox, Processes& processes, LogPump& pump, ProcessEvents& events,
+             double memory_threshold)
     : actors_(new Actors{pump, service::Actors()}) {
   caf::actor_system& system = actors_->all.system();
-  actors_->pool = system.spawn<Pool, caf::detached>(&mailbox, &processes, &events);
+  actors_->pool = system.spawn<Pool, caf::detached>(&mailbox, &processes, &events, memory_threshold);
   actors_->disk = system.spawn<caf::detached>(disk, &mailbox);
   system.spawn(pump_logs, &mailbox, &pump, actors_->pool);
 }
@@ -153,6 +189,8 @@ void Staff::signal(ProcessPtr process, int signal) {
 void Staff::kill_strays(std::function<void()> then) {
   caf::anon_send(actors_->pool, KillStrays{std::move(then)});
 }
+
+void Staff::watch_memory(bool is_on) { caf::anon_send(actors_->pool, WatchMemory{is_on}); }
 
 void Staff::on_disk(std::function<void()> work, std::function<void(const std::string&)> then) {
   caf::anon_send(actors_->disk, DiskWork{std::move(work), std::move(then)});

@@ -56,6 +56,9 @@ void Child::start() {
   pid_ = service::spawn(options);
   report_ = std::move(report.read);
   if (cores_) confine(*cores_);
+  settings_.is_restart = true;
+  // By a restart the token is in the home, and the user may have removed their copy.
+  settings_.token_file.clear();
 }
 
 void Child::confine(const cpu_set_t& cores) {
@@ -67,16 +70,22 @@ void Child::confine(const cpu_set_t& cores) {
   }
 }
 
-void Child::expect_ready(Instant deadline) {
+std::string Child::expect_ready(Instant deadline) {
   const service::Report report = service::read_report(std::exchange(report_, {}), deadline);
   switch (report.kind) {
-    case service::Report::Kind::ready: return;
+    case service::Report::Kind::ready: return report.message;
     case service::Report::Kind::failed: throw Failure(report.message);
     case service::Report::Kind::silent: throw Failure(on_exit(service::wait_for_child(pid_)));
-    case service::Report::Kind::late:
-      throw Failure(fmt::format("{} was not ready after {}{}", program(),
-                                format_duration(service::start_timeout), last_words()));
+    case service::Report::Kind::late: break;
   }
+  throw Failure(fmt::format("{} was not ready after {}{}", program(), format_duration(service::start_timeout),
+                            last_words()));
+}
+
+std::optional<std::string> Child::take_report() {
+  service::Report report = service::read_report(std::exchange(report_, {}), Clock::now());
+  if (report.kind != service::Report::Kind::ready) return std::nullopt;
+  return std::move(report.message);
 }
 
 std::string Child::on_exit(int status) {

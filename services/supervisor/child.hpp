@@ -32,7 +32,10 @@ class Child {
 
   void start();
   /// Throws a Failure, with the cause, unless the service says that it is ready.
-  void expect_ready(Instant deadline);
+  /// Returns its news.
+  std::string expect_ready(Instant deadline);
+  /// For a restart, whose failure shows as an exit. Gives its news if it is ready.
+  std::optional<std::string> take_report();
   /// Notes that it was reaped, and says what happened to it.
   std::string on_exit(int status);
   bool may_restart(Instant now) { return budget_.spend(now); }

@@ -3,8 +3,6 @@
 // - Detached, it reports on descriptor 3 as a service does, and then logs to a file.
 // - With --block as its first argument, it has replaced `rt start`, and prints for itself.
 // - For a private cluster, it reports likewise, ends when its standard input closes, and removes its home.
-#include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -12,50 +10,21 @@
 #include "base/failure.hpp"
 #include "base/log.hpp"
 #include "supervisor.hpp"
-#include "wire/token.hpp"
+#include "tenancy.hpp"
 
 namespace rt::supervisor {
 namespace {
 
-/// The home while this process has it. What only a running cluster needs is cleared on the way in and out.
-class Tenancy {
- public:
-  Tenancy(const service::Home& home, bool is_private) : home_(home), is_private_(is_private) {
-    home_.create();
-    lock_ = service::try_lock(home_);
-    if (!lock_) {
-      const std::optional<service::ClusterInfo> running = service::find_cluster(home_);
-      throw Failure(
-          fmt::format("a cluster is already running in {}{}\n  end it with `rt stop`, or give the new one "
-                      "another RT_HOME",
-                      home_.path(), running ? ", at " + running->address : ""));
-    }
-    clear();
-  }
-  ~Tenancy() { is_private_ ? service::remove_tree(home_.path()) : clear(); }
-
- private:
-  void clear() const {
-    ::unlink(home_.cluster_file().c_str());
-    service::remove_tree(home_.scratch_folder());
-  }
-
-  const service::Home& home_;
-  bool is_private_;
-  Fd lock_;
-};
-
 void supervise(const service::Settings& settings, bool blocks, Fd& report) {
   const Signals signals;
   const service::Home home(settings.home);
-  const Tenancy tenancy(home, settings.is_private);
+  Tenancy tenancy(settings);
   Supervisor supervisor(settings, signals, settings.is_private ? STDIN_FILENO : -1);
-  wire::ensure_token(home.token_file());
-  if (::mkdir(home.scratch_folder().c_str(), 0700) != 0)
-    fail_with_errno("cannot make " + home.scratch_folder());
+  tenancy.furnish();
   if (!blocks && !settings.is_private) ::dup2(open_service_log(home, "supervisor").get(), STDERR_FILENO);
 
   supervisor.start();
+  tenancy.settle();
   service::write_cluster_file(home, supervisor.info());
   // If the command that wanted this cluster has been interrupted, nobody knows that it is there.
   const bool wanted = blocks || service::report_ready(report);

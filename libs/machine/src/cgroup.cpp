@@ -1,3 +1,5 @@
+#include "cgroup.hpp"
+
 #include <algorithm>
 
 #include "base/files.hpp"
@@ -112,8 +114,8 @@ std::vector<int> parse_core_list(std::string_view text) {
   return cores;
 }
 
-CgroupLimits read_cgroup_limits(const std::string& root) {
-  CgroupLimits limits;
+std::vector<CgroupFolder> cgroup_folders(const std::string& root) {
+  std::vector<CgroupFolder> folders;
   const std::vector<Mount> mounts = cgroup_mounts(root);
   // Each line is NUMBER:CONTROLLERS:PATH, and the path may have colons of its own.
   for (const std::string& line : split(try_read_file(root + "/proc/self/cgroup").value_or(""), '\n')) {
@@ -124,10 +126,16 @@ CgroupLimits read_cgroup_limits(const std::string& root) {
     for (const Mount& mount : mounts) {
       if (!serves(mount, controllers)) continue;
       for (const std::string& folder : folders_upwards(mount, line.substr(second + 1))) {
-        read_folder(folder, mount.unified, limits);
+        folders.push_back({folder, mount.unified});
       }
     }
   }
+  return folders;
+}
+
+CgroupLimits read_cgroup_limits(const std::string& root) {
+  CgroupLimits limits;
+  for (const CgroupFolder& folder : cgroup_folders(root)) read_folder(folder.path, folder.unified, limits);
   return limits;
 }
 

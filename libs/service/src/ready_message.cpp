@@ -53,11 +53,14 @@ std::string head_message(const Home& home, const ClusterInfo& info) {
 }
 
 std::string node_message(const Home& home, const ClusterInfo& info) {
+  const Endpoint bound = Endpoint::parse(info.raylet_address);
   return fmt::format(
-      "This is node {} of the cluster at {}.\n"
+      "This is node {} of the cluster at {}.{}\n"
       "  node port   {}\n"
       "  logs        {}\n",
-      number(info.node), info.address, Endpoint::parse(info.raylet_address).port, home.log_folder());
+      number(info.node), info.address,
+      bound.is_loopback() ? " Nodes of other hosts cannot reach it without `--listen all`." : "", bound.port,
+      home.log_folder());
 }
 
 }  // namespace

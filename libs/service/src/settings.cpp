@@ -126,4 +126,13 @@ Settings from_arguments(const std::vector<std::string>& arguments) {
   return settings;
 }
 
+std::string spill_folder(const Settings& settings) {
+  const Home home(settings.home);
+  if (settings.node.spill_folder.empty()) return home.scratch_folder() + "/spill";
+  // Hosts may share the folder, and have homes of the same path. The key tells them apart.
+  const size_t mark =
+      std::hash<std::string>()(home.path() + try_read_file(home.node_key_file()).value_or(""));
+  return fmt::format("{}/rt-spill-{:016x}", settings.node.spill_folder, mark);
+}
+
 }  // namespace rt::service

@@ -1,6 +1,10 @@
 #include <capnp/rpc-twoparty.h>
 #include <fmt/core.h>
 #include <kj/compat/tls.h>
+#include <netdb.h>
+
+#include <array>
+#include <memory>
 
 #include "base/text.hpp"
 #include "transport.hpp"
@@ -11,16 +15,49 @@
 namespace rt::wire {
 namespace {
 
+/// What becomes known on the way.
+struct Route {
+  /// What the address stands for, if it has a name in it.
+  std::string resolved;
+  std::string local_host;
+  std::string remote_host;
+};
+
+std::string host_of(kj::AsyncIoStream& stream, void (kj::AsyncIoStream::*get_name)(sockaddr*, kj::uint*)) {
+  sockaddr_storage address{};
+  kj::uint size = sizeof address;
+  (stream.*get_name)(reinterpret_cast<sockaddr*>(&address), &size);
+  std::array<char, NI_MAXHOST> host{};
+  ::getnameinfo(reinterpret_cast<sockaddr*>(&address), size, host.data(), host.size(), nullptr, 0,
+                NI_NUMERICHOST);
+  return host.data();
+}
+
+/// Dropping a lookup would block the loop until the resolver answers, so it is always left to finish.
+kj::Promise<kj::Own<kj::NetworkAddress>> look_up(kj::Network& network, const std::string& address) {
+  auto pair = kj::newPromiseAndFulfiller<kj::Own<kj::NetworkAddress>>();
+  auto& waiter = *pair.fulfiller;
+  kj::evalNow([&] { return network.parseAddress(text(address)); })
+      .then([&waiter](kj::Own<kj::NetworkAddress> found) { waiter.fulfill(kj::mv(found)); },
+            [&waiter](kj::Exception&& error) { waiter.reject(kj::mv(error)); })
+      .attach(kj::mv(pair.fulfiller))
+      .detach([](kj::Exception&&) {});
+  return kj::mv(pair.promise);
+}
+
 class DialledLink final : public Link {
  public:
-  explicit DialledLink(kj::Own<kj::AsyncIoStream> stream)
-      : stream_(kj::mv(stream)),
+  DialledLink(kj::Own<kj::AsyncIoStream> stream, Route route)
+      : route_(std::move(route)),
+        stream_(kj::mv(stream)),
         network_(*stream_, capnp::rpc::twoparty::Side::CLIENT, reader_options()),
         rpc_(capnp::makeRpcClient(network_)),
         peer_(bootstrap()) {}
 
   capnp::Capability::Client peer() override { return peer_; }
   kj::Promise<void> when_lost() override { return network_.onDisconnect(); }
+  const std::string& local_host() const override { return route_.local_host; }
+  const std::string& remote_host() const override { return route_.remote_host; }
 
  private:
   capnp::Capability::Client bootstrap() {
@@ -30,6 +67,7 @@ class DialledLink final : public Link {
     return rpc_.bootstrap(server);
   }
 
+  Route route_;
   kj::Own<kj::AsyncIoStream> stream_;
   capnp::TwoPartyVatNetwork network_;
   capnp::RpcSystem<capnp::rpc::twoparty::VatId> rpc_;
@@ -38,8 +76,8 @@ class DialledLink final : public Link {
 
 /// A client whose certificate is refused learns it only from its first call, so that call is part of
 /// dialling.
-kj::Promise<kj::Own<Link>> greet(kj::Own<kj::AsyncIoStream> stream) {
-  kj::Own<Link> link = kj::heap<DialledLink>(kj::mv(stream));
+kj::Promise<kj::Own<Link>> greet(kj::Own<kj::AsyncIoStream> stream, const Route& route) {
+  kj::Own<Link> link = kj::heap<DialledLink>(kj::mv(stream), route);
   auto hello = link->peer().castAs<proto::Service>().helloRequest().send();
   return hello.then([link = kj::mv(link)](auto&& reply) mutable {
     if (reply.getProtocol() == protocol_version) return kj::mv(link);
@@ -53,10 +91,13 @@ kj::Promise<kj::Own<Link>> greet(kj::Own<kj::AsyncIoStream> stream) {
 std::string cause_of(const kj::Exception& exception) {
   std::string message = message_of(exception);
   const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
-  if (says("Connection refused")) return "the connection was refused\n  is a cluster running there?";
+  if (says("Connection refused"))
+    return "the connection was refused\n  is a cluster running there, and if that is another host, was it "
+           "started with --listen?";
+  if (says("unreachable") || says("No route to host")) return "there is no route to that host";
   if (says("certificate") || says("unknown ca") || says("decrypt error")) {
-    return "wrong token: that cluster has another\n  set RT_HOME to a folder with that cluster's `token` "
-           "file";
+    return "wrong token: that cluster has another\n  put that cluster's `token` file in RT_HOME, or join "
+           "with --token-file";
   }
   if (says("SSL routines") && !is_link_lost(exception)) return "what listens there is not an rt head";
   if (is_link_lost(exception)) return "the other end closed the connection";
@@ -67,21 +108,30 @@ std::string cause_of(const kj::Exception& exception) {
 }  // namespace
 
 kj::Promise<kj::Own<Link>> connect(kj::AsyncIoContext& io, Identity& identity, const std::string& address,
-                                   Duration timeout) {
-  auto dial = kj::evalNow([&] { return io.provider->getNetwork().parseAddress(text(address)); })
-                  .then([](kj::Own<kj::NetworkAddress> peer) { return peer->connect().attach(kj::mv(peer)); })
-                  .then([&identity](kj::Own<kj::AsyncIoStream> stream) {
+                                   Duration timeout, const std::string& whom) {
+  const auto route = std::make_shared<Route>();
+  auto dial = look_up(io.provider->getNetwork(), address)
+                  .then([address, route](kj::Own<kj::NetworkAddress> peer) {
+                    if (const kj::String numeric = peer->toString(); address != numeric.cStr())
+                      route->resolved = fmt::format(" ({})", numeric.cStr());
+                    return peer->connect().attach(kj::mv(peer));
+                  })
+                  .then([&identity, route](kj::Own<kj::AsyncIoStream> stream) {
+                    tune(*stream);
+                    route->local_host = host_of(*stream, &kj::AsyncIoStream::getsockname);
+                    route->remote_host = host_of(*stream, &kj::AsyncIoStream::getpeername);
                     return identity.tls().wrapClient(kj::mv(stream), certificate_name);
                   })
-                  .then([](kj::Own<kj::AsyncIoStream> stream) { return greet(kj::mv(stream)); });
+                  .then([route](kj::Own<kj::AsyncIoStream> stream) { return greet(kj::mv(stream), *route); });
   // The loop's own idea of now is stale if it has not run for a while.
   const kj::TimePoint deadline = kj::systemPreciseMonotonicClock().now() + to_kj(timeout);
   auto late = io.provider->getTimer().atTime(deadline).then([timeout]() -> kj::Promise<kj::Own<Link>> {
     return refusal("timed out after " + format_duration(timeout));
   });
   return dial.exclusiveJoin(kj::mv(late))
-      .catch_([address](kj::Exception&& error) -> kj::Promise<kj::Own<Link>> {
-        return refusal(fmt::format("cannot reach the cluster at {}: {}", address, cause_of(error)));
+      .catch_([address, whom, route](kj::Exception&& error) -> kj::Promise<kj::Own<Link>> {
+        return refusal(
+            fmt::format("cannot reach {} at {}{}: {}", whom, address, route->resolved, cause_of(error)));
       });
 }
 

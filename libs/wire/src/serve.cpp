@@ -45,7 +45,9 @@ class Server final : private kj::TaskSet::ErrorHandler {
     return kj::evalNow([this] { return port_->accept(); })
         .then(
             [this](kj::Own<kj::AsyncIoStream> stream) -> kj::Promise<void> {
-              links_.add(handshake(kj::mv(stream)).then([this](auto secure) { return run(kj::mv(secure)); }));
+              links_.add(kj::evalNow([&] { return handshake(kj::mv(stream)); }).then([this](auto secure) {
+                return run(kj::mv(secure));
+              }));
               return kj::READY_NOW;
             },
             [this](kj::Exception&& error) {
@@ -57,6 +59,7 @@ class Server final : private kj::TaskSet::ErrorHandler {
 
  private:
   kj::Promise<kj::Own<kj::AsyncIoStream>> handshake(kj::Own<kj::AsyncIoStream> stream) {
+    tune(*stream);
     if (handshakes_.size() >= max_handshakes) {
       const auto oldest = std::ranges::find_if(handshakes_, [](auto& entry) { return !entry.isEmpty(); });
       if (oldest != handshakes_.end()) oldest->cancel("too many peers have not finished their handshake");

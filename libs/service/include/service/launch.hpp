@@ -85,6 +85,9 @@ std::vector<std::string> to_arguments(const Settings& settings);
 /// Throws a Failure on an argument that `to_arguments` would not write.
 Settings from_arguments(const std::vector<std::string>& arguments);
 
+/// Where this node's spilled objects go. No other node uses the folder, so it may be removed whole.
+std::string spill_folder(const Settings& settings);
+
 /// A running service's side of the contract above.
 class Launch {
  public:

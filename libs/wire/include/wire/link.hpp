@@ -46,11 +46,16 @@ class Link {
   virtual capnp::Capability::Client peer() = 0;
   /// Resolves when the other end has gone.
   virtual kj::Promise<void> when_lost() = 0;
+  /// The numeric hosts of this end and of the other.
+  virtual const std::string& local_host() const = 0;
+  virtual const std::string& remote_host() const = 0;
 };
 
 /// Dials HOST:PORT. The error says whether that was refused, timed out, or met another token or version.
+/// It begins "cannot reach `whom` at".
 kj::Promise<kj::Own<Link>> connect(kj::AsyncIoContext& io, Identity& identity, const std::string& address,
-                                   Duration timeout = default_connect_timeout);
+                                   Duration timeout = default_connect_timeout,
+                                   const std::string& whom = "the cluster");
 
 /// Offers `bootstrap` to each holder of the token who dials `listener`, until the promise is dropped.
 /// Whatever goes wrong on one link closes that link alone.
