@@ -40,9 +40,9 @@ TEST_CASE_FIXTURE(Dashboard, "the dashboard serves nothing without its token") {
   const Process submitter = start_waiting_job(*this);
   const std::string cluster_token(trim(read_file(home() + "/token")));
   CHECK(url.starts_with("http://127.0.0.1:"));
-  for (const char* line :
-       {"GET /api/healthz", "GET /api/rt/status", "GET /api/rt/jobs", "GET /api/rt/jobs/1/log",
-        "POST /api/rt/jobs/1/stop", "DELETE /api/rt/jobs/1", "OPTIONS /", "GET /unknown"}) {
+  for (const char* line : {"GET /api/healthz", "GET /api/rt/status", "GET /api/rt/jobs",
+                           "GET /api/rt/jobs/1/log", "POST /api/rt/jobs/1/stop", "POST /api/rt/nodes/1/drain",
+                           "DELETE /api/rt/jobs/1", "OPTIONS /", "GET /unknown"}) {
     CAPTURE(line);
     for (const std::string& token : {std::string(), std::string(64, '0'), bearer.substr(1), cluster_token}) {
       CHECK(call(line, token) == 401);
@@ -61,6 +61,9 @@ TEST_CASE_FIXTURE(Dashboard, "a bad request gets its own status, and the dashboa
   CHECK(call("GET /api/rt/jobs/7/stop", bearer) == 405);
   CHECK(call("POST /api/rt/status", bearer) == 405);
   CHECK(call("GET /api/rt/tasks?limit=-1", bearer) == 400);
+  CHECK(call("GET /api/rt/nodes/1/drain", bearer) == 405);
+  CHECK(call("POST /api/rt/nodes/1/drain?within_ms=x", bearer) == 400);
+  CHECK(call("POST /api/rt/nodes/1/drain", bearer) == 409);
   CHECK(call("GET /api/rt/%zz", bearer) == 400);
   CHECK(call("GET /" + std::string(3000, 'a'), bearer) == 414);
   CHECK(call("POST /api/rt/jobs/7/stop", bearer, "Content-Length: 1000000000\r\n") == 413);
@@ -68,6 +71,14 @@ TEST_CASE_FIXTURE(Dashboard, "a bad request gets its own status, and the dashboa
   CHECK(call("GET /api/healthz", bearer, "Padding: " + std::string(200'000, 'a') + "\r\n") != 200);
   CHECK(send("not HTTP\r\n\r\n") != 200);
   CHECK(call("GET /api/healthz", bearer) == 200);
+  CHECK(is_alive(dashboard));
+}
+
+TEST_CASE_FIXTURE(Dashboard, "the dashboard outlives a control store that is killed") {
+  const pid_t dashboard = only_process(*this, "rt-dashboard");
+  REQUIRE(call("GET /api/rt/status", bearer) == 200);
+  ::kill(only_process(*this, "rt-control"), SIGKILL);
+  CHECK(call("GET /api/rt/status", bearer) == 200);
   CHECK(is_alive(dashboard));
 }
 

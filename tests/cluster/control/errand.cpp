@@ -50,6 +50,7 @@ int main(int argc, char** argv) {
     while (std::puts("more") >= 0 && std::fflush(stdout) == 0) ::usleep(1000);
   }
   if (errand == "chorus") rt::get(rt::spawn_group<Greeter>(4).call<&Greeter::greet>());
+  if (errand == "greet") rt::get(rt::find<Greeter>(words.at(1)).call<&Greeter::greet>());
   if (errand == "named") {
     const rt::Actor<Greeter> actor = rt::with({.name = words.at(1)}).spawn<Greeter>();
     rt::get(actor.call<&Greeter::greet>());

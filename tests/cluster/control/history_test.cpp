@@ -31,7 +31,7 @@ TEST_CASE_FIXTURE(Head, "jobs, their logs and their libraries survive a stop and
 
 TEST_CASE_FIXTURE(Head, "a job's environment is written nowhere in the home") {
   const std::string value = "a-value-that-must-not-be-stored";
-  REQUIRE(rt(errand({"exit", "0"}), {{"RT_TEST_VALUE", value}}).status == 0);
+  REQUIRE(rt(errand({"exit", "0"}, {"--env", "GIVEN=" + value}), {{"RT_TEST_VALUE", value}}).status == 0);
   REQUIRE(rt({"stop"}).status == 0);
   for (const auto& entry : std::filesystem::recursive_directory_iterator(home())) {
     if (entry.is_regular_file()) CHECK_FALSE(contains(read_file(entry.path()), value));

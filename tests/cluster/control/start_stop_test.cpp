@@ -130,21 +130,24 @@ TEST_CASE_FIXTURE(Sandbox, "a service's start-up error is the command's, and lea
   CHECK(is_clean(*this));
 }
 
-TEST_CASE_FIXTURE(Head, "an idle head does not wake up") {
+TEST_CASE_FIXTURE(Head, "an idle head wakes for its heartbeats, and polls nothing") {
+  constexpr int64_t max_wakeups_a_second = 60;
   const auto wakeups = [this] {
-    std::string counts;
+    const std::string key = "\nvoluntary_ctxt_switches:";
+    int64_t count = 0;
     for (const ProcessEntry& process : processes()) {
       const std::string threads = fmt::format("/proc/{}/task/", process.pid);
       for (const std::string& thread : list_folder(threads)) {
         const std::string status = try_read_file(threads + thread + "/status").value_or("");
-        counts += status.substr(std::min(status.size(), status.find("voluntary_ctxt_switches")));
+        if (const size_t at = status.find(key); at != std::string::npos)
+          count += std::stoll(status.substr(at + key.size()));
       }
     }
-    return counts;
+    return count;
   };
   CHECK(wait_until([&] {
-    const std::string before = wakeups();
-    return !wait_until([&] { return wakeups() != before; }, 500ms);
+    const int64_t before = wakeups();
+    return !wait_until([&] { return wakeups() - before > max_wakeups_a_second; }, 1s);
   }));
 }
 

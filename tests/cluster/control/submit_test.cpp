@@ -24,6 +24,10 @@ TEST_CASE_FIXTURE(Sandbox,
   CHECK(rt(errand({"exit", "42"})).status == 42);
   CHECK(rt(errand({"context"}), {{"RT_TEST_VALUE", "7"}}).out ==
         "7 " + std::filesystem::canonical(path()).string());
+  const Words flags{"--env", "OTHER=1", "--env", "RT_TEST_VALUE=a=b", "--working-dir", path("files")};
+  check_error(rt(errand({"context"}, flags)), "files");
+  write("files/data", "");
+  CHECK(rt(errand({"context"}, flags), {{"RT_TEST_VALUE", "7"}}).out.starts_with("a=b "));
 }
 
 TEST_CASE_FIXTURE(Sandbox, "a private cluster is gone when its command returns, and never touches RT_HOME") {

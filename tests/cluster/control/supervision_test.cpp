@@ -3,10 +3,6 @@
 namespace rt::test {
 namespace {
 
-bool answers(const Sandbox& box) {
-  return wait_until([&] { return box.rt({"status"}).status == 0; });
-}
-
 TEST_CASE_FIXTURE(Head, "a killed raylet is restarted, after all that it had started is killed") {
   Process submitter = start_waiting_job(*this, {"daemon"});
   REQUIRE(wait_until([&] { return processes_named("sleep").size() == 1; }));
@@ -23,21 +19,40 @@ TEST_CASE_FIXTURE(Head, "a killed raylet is restarted, after all that it had sta
   CHECK(contains(read_file(home() + "/logs/supervisor.log"), "rt-raylet was killed by SIGKILL"));
 }
 
-TEST_CASE_FIXTURE(Head, "a killed control store comes back with all that it had answered") {
+TEST_CASE_FIXTURE(Head,
+                  "a killed control store comes back with all that it had answered, and jobs carry on") {
   REQUIRE(rt(errand({"exit", "3"})).status == 3);
-  Process submitter = start_waiting_job(*this);
+  Process submitter = start_waiting_job(*this, {"named", "greeter"});
+  Process follower = rt_in_background({"job", "logs", "-f", "2"});
+  REQUIRE(follower.wait_for_output("waiting"));
   ::kill(only_process(*this, "rt-control"), SIGKILL);
-  check_error(submitter.wait(), "went away");
-  REQUIRE(answers(*this));
+  CHECK(json({"status"})["epoch"].integer() == 2);
   CHECK(job_status(*this, 1)["exit_code"].integer() == 3);
-  CHECK(contains(job_status(*this, 2)["message"].text(), "the head went away"));
+  CHECK(job_status(*this, 2)["state"].text() == "running");
+  CHECK(rt(errand({"greet", "greeter"})).status == 0);
+
+  CHECK(follower.running());
+  submitter.signal(SIGINT);
+  CHECK(submitter.wait().status == 130);
+  CHECK(job_status(*this, 2)["state"].text() == "stopped");
+  CHECK(follower.wait().status == 0);
+}
+
+TEST_CASE_FIXTURE(Head, "a control store that was paused past the timeout declares no node dead") {
+  Process submitter = start_waiting_job(*this);
+  const pid_t control = only_process(*this, "rt-control");
+  ::kill(control, SIGSTOP);
+  CHECK_FALSE(wait_until([&] { return !submitter.running(); }, 4500ms));
+  ::kill(control, SIGCONT);
   CHECK(rt(errand({"exit", "0"})).status == 0);
+  CHECK(job_status(*this, 1)["state"].text() == "running");
 }
 
 TEST_CASE_FIXTURE(Head, "a killed dashboard comes back, and running jobs do not notice") {
   const Process submitter = start_waiting_job(*this);
-  ::kill(only_process(*this, "rt-dashboard"), SIGKILL);
-  REQUIRE(answers(*this));
+  const pid_t killed = only_process(*this, "rt-dashboard");
+  ::kill(killed, SIGKILL);
+  REQUIRE(wait_until([&] { return !is_alive(killed) && processes_named("rt-dashboard").size() == 1; }));
   CHECK(job_status(*this, 1)["state"].text() == "running");
 }
 

@@ -6,8 +6,8 @@ namespace {
 
 TEST_CASE_FIXTURE(Sandbox, "every help has an example") {
   for (const char* command :
-       {"", "start", "stop", "status", "build", "submit", "job", "job list", "job status", "job logs",
-        "job stop", "job delete", "job library", "list", "list nodes", "list tasks"}) {
+       {"", "start", "stop", "status", "drain", "build", "submit", "job", "job list", "job status",
+        "job logs", "job stop", "job delete", "job library", "list", "list nodes", "list tasks"}) {
     Words words = split(command, ' ');
     words.emplace_back("--help");
     const Result help = rt(words);
@@ -33,17 +33,14 @@ TEST_CASE_FIXTURE(Sandbox, "a command line that makes no sense gives status 2, a
   check("build -O3", "source file");
   check("submit", "FILE");
   check("submit job.so --epochs 3", "after `--`");
+  check("submit job.so --env SEED", "NAME=VALUE");
+  check("submit job.so --priority high", "--priority is `high`");
+  check("drain", "NODE");
+  check("drain a --timeout soon", "--timeout is `soon`");
   check("job status first", "the job's number");
   check("list everything", "`everything`");
   CHECK(rt({}).status == 2);
   CHECK(rt({"job"}).status == 2);
-}
-
-TEST_CASE_FIXTURE(Sandbox, "flags for many nodes say that this release runs one") {
-  const service::Listening own = service::listen_on({"127.0.0.1", 0}, "--port");
-  check_error(rt({"start", "--address", own.endpoint.text()}), "runs one node");
-  check_error(rt({"start", "--head", "--port", "0", "--listen", "all"}), "runs one node");
-  CHECK(is_clean(*this));
 }
 
 }  // namespace
