@@ -87,11 +87,11 @@ kj::Promise<void> ControlLink::resume(kj::Own<wire::Link> link) {
   wire::write(call.initOwner(), owner_);
   call.setClusterId(wire::text(cluster_id_));
   call.setRaylet(raylet_);
-  const auto on_answer = [](capnp::Response<Control::ResumeNodeResults>&& answer) {
+  auto on_answer = [](capnp::Response<Control::ResumeNodeResults>&& answer) {
     return wire::read(answer.getFenced());
   };
   return io_.provider->getTimer()
-      .timeoutAfter(wire::to_kj(dial_timeout), call.send().then(on_answer))
+      .timeoutAfter(wire::to_kj(dial_timeout), call.send().then(kj::mv(on_answer)))
       .then([this, link = kj::mv(link)](const std::string& fenced) mutable {
         if (!fenced.empty()) return engine_.halt({.reason = fenced});
         log_info("the control store is back");

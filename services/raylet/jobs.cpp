@@ -81,17 +81,18 @@ kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
   // Not the caller's promise, which it may drop: a job that the control store has must be seen to its end.
   auto pair = kj::newPromiseAndFulfiller<JobPtr>();
   kj::PromiseFulfiller<JobPtr>& submitter = *pair.fulfiller;
-  const auto on_added = [this, &submitter, submission] {
+  auto on_added = [this, &submitter, submission] {
     JobPtr job = accept(*submission);
     if (closing_reason_ || !submitter.isWaiting())
       stop(job->id, closing_reason_.value_or("its submitter went away"));
     submitter.fulfill(kj::mv(job));
   };
-  tasks_.add(control_
-                 .persist_in_bulk(
-                     [this, submission](Control::Client control) { return add(kj::mv(control), submission); })
-                 .then(on_added, [&submitter](kj::Exception&& error) { submitter.reject(kj::mv(error)); })
-                 .attach(kj::mv(pair.fulfiller)));
+  tasks_.add(
+      control_
+          .persist_in_bulk(
+              [this, submission](Control::Client control) { return add(kj::mv(control), submission); })
+          .then(kj::mv(on_added), [&submitter](kj::Exception&& error) { submitter.reject(kj::mv(error)); })
+          .attach(kj::mv(pair.fulfiller)));
   return kj::mv(pair.promise);
 }
 
@@ -229,8 +230,8 @@ void Jobs::record(JobId job, JobOutcome outcome, TaskCounts counts) {
     wire::write(request.initTasks(), counts);
     return request.send().ignoreResult();
   };
-  const auto warn = [this](kj::Exception&& error) { taskFailed(kj::mv(error)); };
-  kj::ForkedPromise<void> recorded = control_.persist(call).catch_(warn).fork();
+  auto warn = [this](kj::Exception&& error) { taskFailed(kj::mv(error)); };
+  kj::ForkedPromise<void> recorded = control_.persist(call).catch_(kj::mv(warn)).fork();
   tasks_.add(recorded.addBranch().then([this] {
     --unrecorded_;
     settled_.raise();

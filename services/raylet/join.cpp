@@ -47,7 +47,7 @@ kj::Promise<Membership> attempt(kj::AsyncIoContext& io, wire::Identity& identity
   // A head's own control store may be busy with a long journal.
   const Duration patience = settings.joins ? max_time_to_join : service::start_timeout;
   auto late = io.provider->getTimer().atTime(kj::systemPreciseMonotonicClock().now() + wire::to_kj(patience));
-  const auto on_link = [&applicant](kj::Own<wire::Link> link) {
+  auto on_link = [&applicant](kj::Own<wire::Link> link) {
     const std::string address = advertised_address(applicant.settings, *link);
     auto call = link->peer().castAs<proto::Control>().registerNodeRequest();
     describe_node(call.initInfo(), applicant, address);
@@ -58,7 +58,7 @@ kj::Promise<Membership> attempt(kj::AsyncIoContext& io, wire::Identity& identity
     });
   };
   return wire::connect(io, identity, settings.address, settings.joins ? dial_timeout : patience, "the head")
-      .then(on_link)
+      .then(kj::mv(on_link))
       .exclusiveJoin(late.then([&settings, patience]() -> Membership {
         throw Failure(fmt::format("the head at {} took the call, but timed out after {} without an answer",
                                   settings.address, format_duration(patience)));
@@ -77,8 +77,8 @@ std::string explain(const kj::Exception& error, const Applicant& applicant) {
 
 kj::Promise<Membership> keep_trying(kj::AsyncIoContext& io, wire::Identity& identity, Applicant& applicant,
                                     const std::string& last_complaint) {
-  const auto on_failure = [&io, &identity, &applicant,
-                           last_complaint](kj::Exception&& error) -> kj::Promise<Membership> {
+  auto on_failure = [&io, &identity, &applicant,
+                     last_complaint](kj::Exception&& error) -> kj::Promise<Membership> {
     const std::string complaint = explain(error, applicant);
     if (!applicant.settings.is_restart) return wire::refusal(complaint);
     if (complaint != last_complaint) log_warning(complaint);
@@ -89,7 +89,7 @@ kj::Promise<Membership> keep_trying(kj::AsyncIoContext& io, wire::Identity& iden
         });
   };
   return attempt(io, identity, applicant)
-      .then([](Membership joined) -> kj::Promise<Membership> { return joined; }, on_failure);
+      .then([](Membership joined) -> kj::Promise<Membership> { return joined; }, kj::mv(on_failure));
 }
 
 }  // namespace

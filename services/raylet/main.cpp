@@ -93,7 +93,7 @@ class Raylet {
     Applicant applicant{settings_, resources_, host_name,
                         make_server(engine_, jobs_, logs_, kj::mv(opening.promise))};
     serving_ = wire::serve(io_, identity_, launch_.take_listener(), applicant.raylet);
-    const auto on_joined = [&](Membership member) {
+    auto on_joined = [&](Membership member) {
       pump_.set_node(member.owner.node);
       engine_.begin(config_of(member, resources_, settings_.node), effects_);
       control_.begin(std::move(member), applicant.raylet);
@@ -101,9 +101,9 @@ class Raylet {
       return true;
     };
     // It ends the process at once: winding down would wait for a name lookup that has hung.
-    const auto on_failure = [this](kj::Exception&& error) -> bool { launch_.fail(wire::message_of(error)); };
+    auto on_failure = [this](kj::Exception&& error) -> bool { launch_.fail(wire::message_of(error)); };
     return join(io_, identity_, applicant)
-        .then(on_joined, on_failure)
+        .then(kj::mv(on_joined), kj::mv(on_failure))
         .exclusiveJoin(when_asked_to_stop().then([] { return false; }))
         .wait(io_.waitScope);
   }
