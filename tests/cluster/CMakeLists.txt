@@ -1,5 +1,6 @@
 add_subdirectory(control)
 add_subdirectory(api)
+add_subdirectory(nodes)
 
 rt_add_job(scenarios jobs/scenarios.cpp)
 target_compile_options(scenarios PRIVATE -g1)
