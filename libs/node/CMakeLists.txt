@@ -1,7 +1,12 @@
 rt_library(node
-  SOURCES src/actors.cpp src/allocator.cpp src/calls.cpp src/dispatch.cpp src/inbox.cpp src/jobs.cpp
-          src/listing.cpp src/liveness.cpp src/names.cpp src/node.cpp src/objects.cpp src/queue.cpp
-          src/requests.cpp src/supply.cpp src/tasks.cpp src/workers.cpp
+  SOURCES src/actors.cpp src/allocator.cpp src/audit.cpp src/borrowing.cpp src/calls.cpp src/control.cpp
+          src/courier.cpp src/deadlock.cpp src/dispatch.cpp src/drain.cpp src/exits.cpp src/guests.cpp
+          src/hosting.cpp src/inbox.cpp src/jobs.cpp src/lineage.cpp src/listing.cpp src/liveness.cpp
+          src/loads.cpp src/names.cpp src/node.cpp src/objects.cpp src/offload.cpp src/peers.cpp
+          src/placing.cpp src/queue.cpp src/requests.cpp src/reservations.cpp src/room.cpp src/routes.cpp
+          src/streams.cpp src/supply.cpp src/tasks.cpp src/transfers.cpp src/workers.cpp
   PUBLIC rt::base rt::ipc)
-# One translation unit compiles in a third of the time, and lets the hot path inline across files.
+# Only the declarations of what a node asks the control store.
+target_include_directories(rt_node PUBLIC ../control/include)
+# One translation unit compiles in a fifth of the time, and lets the hot path inline across files.
 set_target_properties(rt_node PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

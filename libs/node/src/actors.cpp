@@ -4,53 +4,161 @@
 
 #include <algorithm>
 
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
 
-std::shared_ptr<Gang> new_gang(State& state, Worker& creator, const ipc::Spawn& spawn, Function& type) {
-  auto gang = std::make_shared<Gang>(Gang{.unconstructed = spawn.group_size});
-  Task& request = *(gang->request = &new_task(state, Task::Kind::gang, creator, &type));
-  request.gang = gang.get();
-  request.level.priority = spawn.options.priority;
-  // The cap on blocked workers is about tasks, and never holds an actor back.
-  request.wanted = true;
-  // Each member resolves one, when it has arrived and has its name.
-  request.unresolved = spawn.group_size;
-  for (const ObjectId id : spawn.arguments.dependencies) request.dependencies.push_back(&hold(state, id));
-  for (Object* dependency : request.dependencies) await_object(request, *dependency);
-  attach_demand(state, request, std::vector<Bundle>(spawn.group_size, spawn.options.bundle), &spawn.options);
-  return gang;
-}
-
-void construct(State& state, Actor& actor, Grant grant) {
-  Worker& worker = start_worker(state, *actor.job, Worker::Role::actor, &grant);
-  worker.grant = std::move(grant);
-  worker.actor = &actor;
-  actor.worker = &worker;
-  actor.phase = Actor::Phase::constructing;
-  actor.constructor->attempt = actor.restarts;
-  if (actor.keeps_arguments) {
-    for (Object* argument : actor.constructor->dependencies) give_hold(worker, hold(*argument));
-  }
-  send_task(state, worker, *actor.constructor);
-}
-
 void open_for_calls(State& state, Actor& actor) {
   actor.phase = Actor::Phase::alive;
+  if (actor.restarts_left == 0 && actor.constructor != nullptr)
+    discard(state, *std::exchange(actor.constructor, nullptr));
   if (!actor.handle->is_sealed) seal(state, *actor.handle);
+  if (actor.role == Actor::Role::hosted) tell_owner(state, actor, letter::News::That::constructed);
+  answer_seekers(state, *actor.handle);
   send_calls(state, actor);
 }
 
-/// Counts a member that was constructed, or that nobody needs any more.
-void count_member(State& state, const std::shared_ptr<Gang>& gang) {
-  if (--gang->unconstructed > 0) return;
+void open_if_complete(State& state, const std::shared_ptr<Gang>& gang) {
+  const auto is_behind = [](const Actor* member) {
+    return member != nullptr && member->phase != Actor::Phase::awaiting_group;
+  };
+  // Members mostly finish in order, so the last is the likeliest to be behind.
+  if (std::any_of(gang->members.rbegin(), gang->members.rend(), is_behind)) return;
   for (Actor* member : gang->members) {
     if (member == nullptr) continue;
     member->gang.reset();
     open_for_calls(state, *member);
   }
+}
+
+/// Takes all that the actor's worker has, oldest first.
+std::vector<Task*> take_sent_calls(State& state, Worker& worker) {
+  std::vector<Task*> calls = worker.sent.items();
+  for (const auto& [ticket, call] : worker.deferred) calls.push_back(call);
+  if (worker.loading != nullptr) calls.emplace_back(worker.loading)->ticket = UINT64_MAX;
+  std::ranges::sort(calls, {}, &Task::ticket);
+  for (Task* call : calls) take_from_worker(state, *call);
+  std::erase_if(calls, [](const Task* call) { return call->kind == Task::Kind::constructor; });
+  return calls;
+}
+
+void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
+  const bool was_alive = actor.phase == Actor::Phase::alive;
+  actor.phase = Actor::Phase::dead;
+  actor.death = cause;
+  Worker* worker = std::exchange(actor.worker, nullptr);
+  if (actor.role == Actor::Role::owned) {
+    state.dead_actors.next() = {actor.handle->id,  actor.handle->job,
+                                actor.type,        actor.name,
+                                actor.wish.bundle, worker != nullptr ? worker->pid : 0,
+                                actor.restarts,    std::string(first_line(cause.message))};
+    dismiss_host(state, actor, cause, ending);
+  }
+  release_confirmed(state, actor, true);
+  if (worker != nullptr) {
+    const bool is_at_rest = was_alive && worker->sent.empty() && worker->deferred.empty();
+    if (actor.keeps_arguments && actor.constructor != nullptr) {
+      for (Object* body : std::exchange(actor.constructor->pinned, {})) worker->pins.emplace(0, body);
+    }
+    worker->actor = nullptr;
+    for (Task* call : take_sent_calls(state, *worker)) fail_loose_call(state, *call, cause, "did not finish");
+    ending == Ending::graceful&& is_at_rest ? retire_worker(state, *worker) : kill_worker(state, *worker);
+  }
+  for (Task* call : std::exchange(actor.ready, {}).items())
+    fail_loose_call(state, *call, cause, "did not run");
+  for (const auto& [caller, line] : std::exchange(actor.held_back, {})) {
+    for (Task* call : line.items()) fail_loose_call(state, *call, cause, "did not run");
+  }
+  if (actor.grant) return_grant(state, *actor.grant);
+  actor.grant.reset();
+  if (actor.constructor != nullptr) discard(state, *std::exchange(actor.constructor, nullptr));
+  drop(state, actor.saved);
+  if (actor.role == Actor::Role::proxy) return;
+  if (!actor.handle->is_sealed) seal(state, *actor.handle, cause.kind, cause.message);
+  answer_seekers(state, *actor.handle);
+  give_up_name(state, *actor.handle, cause);
+  if (actor.role == Actor::Role::hosted) end_hosting(state, actor);
+}
+
+}  // namespace
+
+std::string describe_actor(const Actor& actor) {
+  if (actor.type == nullptr) return "the actor";
+  std::string text = fmt::format("actor `{}`", actor.type->name);
+  if (!actor.name.empty()) return text + fmt::format(" \"{}\"", actor.name);
+  return actor.setup.group_size > 1 ? text + fmt::format(" of rank {}", actor.setup.rank) : text;
+}
+
+void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
+  Function& type = function_of(state, spawn.constructor);
+  const ipc::CallOptions& options = spawn.options;
+  const size_t arrived = worker.assembling ? worker.assembling->members.size() : 0;
+  const bool is_odd_one = arrived > 0 && worker.assembling->size != spawn.group_size;
+  if (spawn.rank != arrived || spawn.rank >= spawn.group_size || spawn.group_size > limits::group_members ||
+      is_odd_one || !options.bundle.flaw().empty() || spawn.concurrency == 0 ||
+      (spawn.detached && spawn.group_size > 1)) {
+    ipc::Decoder::malformed();
+  }
+  Object& handle = create_object(state, worker, spawn.id);
+  if (spawn.rank == 0)
+    worker.assembling = std::make_shared<Gang>(Gang{.size = spawn.group_size, .unnamed = spawn.group_size});
+  const std::shared_ptr<Gang> gang = worker.assembling;
+  if (spawn.rank + 1 == spawn.group_size) worker.assembling.reset();
+
+  handle.actor = std::make_unique<Actor>(
+      Actor{.handle = &handle,
+            .job = worker.job,
+            .type = &type,
+            .name = std::string(options.name),
+            .wish = {options.bundle, options.labels, options.spread, options.reserved_bundle},
+            .setup = {spawn.concurrency, spawn.rank, spawn.group_size, spawn.restarts != 0},
+            .keeps_arguments = spawn.keeps_arguments,
+            .restarts_left = spawn.restarts,
+            .call_retries = options.retries.value_or(0),
+            .call_timeout = std::max(options.timeout, Duration::zero())});
+  Actor& actor = *handle.actor;
+  Task& constructor = *(actor.constructor = &new_task(state, Task::Kind::constructor, worker.job, &type));
+  constructor.actor = &actor;
+  constructor.level = level_below(worker, options.priority);
+  take_arguments(state, constructor, spawn.arguments);
+  if (options.reservation) constructor.anchor = &hold(state, options.reservation);
+  if (!actor.name.empty())
+    handle.more().naming = {actor.name,     type.name, spawn.get_if_exists,
+                            spawn.detached, worker.id, spawn.request};
+
+  gang->members.push_back(gang->failure ? nullptr : &actor);
+  if (gang->failure) return end_one(state, actor, gang->failure, Ending::abrupt);
+  actor.gang = gang;
+  actor.name.empty() ? on_member_named(state, *gang) : claim_name(state, handle);
+}
+
+void on_member_named(State& state, Gang& gang) {
+  if (--gang.unnamed == 0) request_gang(state, gang);
+}
+
+void request_gang(State& state, Gang& gang) {
+  const Actor& first =
+      **std::ranges::find_if(gang.members, [](const Actor* each) { return each != nullptr; });
+  const Task& constructor = *first.constructor;
+  Task& request = *(gang.request = &new_task(state, Task::Kind::gang, first.job, first.type));
+  request.gang = &gang;
+  request.level = constructor.level;
+  request.guest = constructor.guest;
+  // The cap on blocked workers is about tasks, and never holds an actor back.
+  request.wanted = true;
+  for (Object* dependency : constructor.dependencies) request.dependencies.push_back(&hold(*dependency));
+  if (constructor.anchor != nullptr) request.anchor = &hold(*constructor.anchor);
+
+  Need& need = begin_need(state, request, Need::For::actors);
+  need.bundles.assign(gang.members.size(), first.wish.bundle);
+  need.strategy = first.wish.spread ? Strategy::spread : Strategy::pack;
+  need.labels = first.wish.labels;
+  need.reserved_bundle = first.wish.reserved_bundle;
+  attach_demand(state, request, need);
+  if (request.guest && !request.demand->fits_here) return refuse(state, request);
+  await_setting(state, request);
+  await_arguments(state, request);
 }
 
 void drop_request(State& state, Gang& gang) {
@@ -60,125 +168,67 @@ void drop_request(State& state, Gang& gang) {
   discard(state, *request);
 }
 
-/// Takes all that was sent to the actor's worker, oldest first.
-std::vector<Task*> take_sent_calls(State& state, Worker& worker) {
-  std::vector<Task*> calls = worker.sent.items();
-  for (const auto& [ticket, call] : worker.deferred) calls.push_back(call);
-  std::ranges::sort(calls, {}, &Task::ticket);
-  for (Task* call : calls) take_from_worker(state, *call);
-  std::erase_if(calls, [](const Task* call) { return call->kind == Task::Kind::constructor; });
-  return calls;
-}
-
-/// For a call that is in no line.
-void fail_loose_call(State& state, Task& call, const Fault& cause, const char* outcome) {
-  call.actor = nullptr;
-  fail(state, call, cause.kind, fmt::format("`{}` {}: {}", call.name(), outcome, cause.message));
-}
-
-void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
-  const bool was_alive = actor.phase == Actor::Phase::alive;
-  actor.phase = Actor::Phase::dead;
-  actor.death = cause;
-  Worker* worker = std::exchange(actor.worker, nullptr);
-  state.dead_actors.next() = {actor.handle->id, actor.handle->job,
-                              actor.type,       actor.name,
-                              actor.bundle,     worker != nullptr ? worker->pid : 0,
-                              actor.restarts,   std::string(first_line(cause.message))};
-  if (worker != nullptr) {
-    const bool is_at_rest = was_alive && worker->sent.empty() && worker->deferred.empty();
-    for (Task* call : take_sent_calls(state, *worker)) fail_loose_call(state, *call, cause, "did not finish");
-    worker->actor = nullptr;
-    ending == Ending::graceful&& is_at_rest ? retire_worker(state, *worker) : kill_worker(state, *worker);
-  }
-  for (Task* call : std::exchange(actor.ready, {}).items())
-    fail_loose_call(state, *call, cause, "did not run");
-  for (const auto& [caller, line] : std::exchange(actor.held_back, {})) {
-    for (Task* call : line.items()) fail_loose_call(state, *call, cause, "did not run");
-  }
-  if (actor.constructor != nullptr) discard(state, *std::exchange(actor.constructor, nullptr));
-  if (!actor.handle->is_sealed) seal(state, *actor.handle, cause.kind, cause.message);
-  give_up_name(state, actor);
-}
-
-}  // namespace
-
-std::string describe_actor(const Actor& actor) {
-  std::string text = fmt::format("actor `{}`", actor.type->name);
-  if (!actor.name.empty()) return text + fmt::format(" \"{}\"", actor.name);
-  return actor.setup.group_size > 1 ? text + fmt::format(" of rank {}", actor.setup.rank) : text;
-}
-
-void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
-  Function& type = function_of(state, spawn.constructor);
-  const size_t arrived = worker.assembling ? worker.assembling->members.size() : 0;
-  if (spawn.rank != arrived || spawn.rank >= spawn.group_size || spawn.group_size > limits::group_members ||
-      !spawn.options.bundle.flaw().empty()) {
-    ipc::Decoder::malformed();
-  }
-  Object& handle = create_object(state, worker, spawn.id);
-  if (spawn.rank == 0) worker.assembling = new_gang(state, worker, spawn, type);
-  handle.actor = std::make_unique<Actor>(Actor{.handle = &handle,
-                                               .job = worker.job,
-                                               .type = &type,
-                                               .bundle = spawn.options.bundle,
-                                               .name = std::string(spawn.options.name),
-                                               .get_if_exists = spawn.get_if_exists,
-                                               .creator = worker.id,
-                                               .request = spawn.request,
-                                               .setup = {spawn.concurrency, spawn.rank, spawn.group_size},
-                                               .keeps_arguments = spawn.keeps_arguments,
-                                               .restarts_left = spawn.restarts,
-                                               .call_retries = spawn.options.retries.value_or(0),
-                                               .call_timeout = spawn.options.timeout,
-                                               .gang = worker.assembling});
-  Actor& actor = *handle.actor;
-  actor.constructor = &new_task(state, Task::Kind::constructor, worker, &type);
-  actor.constructor->actor = &actor;
-  take_arguments(state, *actor.constructor, spawn.arguments);
-
-  const std::shared_ptr<Gang> gang = actor.gang;
-  gang->members.push_back(&actor);
-  ++gang->living;
-  if (gang->members.size() == spawn.group_size) worker.assembling.reset();
-  if (gang->request == nullptr) {
-    gang->members.back() = nullptr;
-    actor.gang.reset();
-    return end_one(state, actor, gang->failure, Ending::abrupt);
-  }
-  actor.name.empty() ? on_resolved(state, *gang->request, nullptr) : claim_name(state, actor);
-}
-
 void start_gang(State& state, Task& request) {
   Gang& gang = *request.gang;
   for (Actor* member : gang.members) {
-    if (member != nullptr)
-      construct(state, *member, take_grant(state, *request.demand, request.demand->need->bundles[0]));
+    if (member == nullptr) continue;
+    Grant grant = take_grant(state, *request.demand, request.demand->need->bundles.front());
+    if (member->role == Actor::Role::hosted) tell_owner(state, *member, letter::News::That::granted);
+    member->phase = Actor::Phase::granted;
+    member->is_gated ? void(member->grant = std::move(grant)) : construct(state, *member, std::move(grant));
   }
   drop_request(state, gang);
 }
 
-void on_constructed(State& state, Actor& actor, const ipc::Value& outcome) {
-  if (outcome.fault != FaultKind::none) {
-    const std::string message =
-        fmt::format("{} failed to start: {}", describe_actor(actor), as_text(outcome.data));
+void construct(State& state, Actor& actor, Grant grant) {
+  Worker& worker = start_worker(state, *actor.job, Worker::Role::actor, &grant);
+  worker.grant = std::move(grant);
+  worker.actor = &actor;
+  actor.worker = &worker;
+  actor.phase = Actor::Phase::constructing;
+  actor.constructor->attempt = actor.restarts;
+  deliver(state, worker, *actor.constructor);
+}
+
+void on_constructed(State& state, Actor& actor, const Fault& outcome) {
+  if (outcome) {
+    const std::string message = fmt::format("{} failed to start: {}", describe_actor(actor), outcome.message);
     return end_actor(state, actor, {FaultKind::actor_died, message}, Ending::abrupt);
   }
-  if (actor.restarts_left == 0) discard(state, *std::exchange(actor.constructor, nullptr));
   if (!actor.gang) return open_for_calls(state, actor);
   actor.phase = Actor::Phase::awaiting_group;
-  count_member(state, std::shared_ptr(actor.gang));
+  open_if_complete(state, std::shared_ptr(actor.gang));
+}
+
+void on_saved(State& state, Worker& worker, const ipc::Saved& saved) {
+  if (worker.actor == nullptr) return seal_with_value(state, nullptr, worker, saved.value, {});
+  Actor& actor = *worker.actor;
+  Object& object = create_own_object(state, actor.handle->job);
+  // Held by the worker for a moment, so that a malformed value leaks nothing.
+  give_hold(worker, object);
+  seal_with_value(state, &object, worker, saved.value, saved.contained);
+  worker.holds.erase(object.id);
+  drop(state, actor.saved);
+  actor.saved = &object;
+  ++actor.saves;
+  if (actor.role == Actor::Role::hosted) tell_owner(state, actor, letter::News::That::saved);
+}
+
+bool spend_restart(Actor& actor) {
+  if (actor.restarts_left == 0 || actor.constructor == nullptr) return false;
+  if (actor.restarts_left > 0) --actor.restarts_left;
+  ++actor.restarts;
+  return true;
 }
 
 void on_actor_crash(State& state, Worker& worker, ipc::Ticket first_unclaimed, const std::string& death) {
   Actor& actor = *worker.actor;
   const Fault cause{FaultKind::actor_died, describe_actor(actor) + " " + death};
-  if (actor.restarts_left == 0) return end_actor(state, actor, cause, Ending::abrupt);
+  if (!spend_restart(actor)) return end_actor(state, actor, cause, Ending::abrupt);
 
-  if (actor.restarts_left > 0) --actor.restarts_left;
-  ++actor.restarts;
   notify(state, *actor.job, fmt::format("{}; restarting it", first_line(cause.message)));
-  if (actor.phase == Actor::Phase::awaiting_group) ++actor.gang->unconstructed;
+  if (actor.role == Actor::Role::hosted) tell_owner(state, actor, letter::News::That::restarted);
+  actor.phase = Actor::Phase::constructing;
   const std::vector<Task*> calls = take_sent_calls(state, worker);
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     const bool runs_again = (*call)->ticket >= first_unclaimed || spend_retry(**call);
@@ -193,15 +243,17 @@ void on_actor_crash(State& state, Worker& worker, ipc::Ticket first_unclaimed, c
 void end_actor(State& state, Actor& actor, Fault cause, Ending ending) {
   if (actor.phase == Actor::Phase::dead) return;
   const std::shared_ptr<Gang> gang = std::exchange(actor.gang, nullptr);
-  const bool was_counted = actor.phase == Actor::Phase::awaiting_group;
-  const bool was_unclaimed = actor.request != 0;
+  if (gang) std::ranges::replace(gang->members, &actor, nullptr);
   end_one(state, actor, cause, ending);
   if (!gang) return;
 
-  gang->members[actor.setup.rank] = nullptr;
-  if (ending == Ending::graceful && --gang->living > 0 && !was_unclaimed) {
-    if (!was_counted) count_member(state, gang);
-    return;
+  // A member that nobody wants any more is no reason for the others not to start.
+  const bool has_others =
+      std::ranges::any_of(gang->members, [](const Actor* each) { return each != nullptr; });
+  if (ending == Ending::graceful && has_others && gang->unnamed == 0) {
+    if (gang->request != nullptr && gang->request->phase == Task::Phase::forwarded)
+      start_if_all_granted(state, *gang);
+    return open_if_complete(state, gang);
   }
   drop_request(state, *gang);
   if (cause.kind == FaultKind::actor_died) cause.message = "its group did not start: " + cause.message;
@@ -210,6 +262,19 @@ void end_actor(State& state, Actor& actor, Fault cause, Ending ending) {
     if (member == nullptr) continue;
     member->gang.reset();
     end_one(state, *std::exchange(member, nullptr), cause, Ending::abrupt);
+  }
+}
+
+void on_kill(State& state, ObjectId id) {
+  Object* handle = find_object(state, id);
+  if (handle == nullptr) return;
+  if (!state.owns(id)) post(state, id.owner, letter::Stop{id, true});
+  if (handle->reservation)
+    return give_up_name(state, *handle, {FaultKind::cancelled, "the reservation was released"});
+  // A proxy dies at once, so that no later call from here overtakes the news.
+  if (Actor* actor = actor_behind(*handle, state)) {
+    end_actor(state, *actor, {FaultKind::actor_died, describe_actor(*actor) + " was killed with rt::kill"},
+              Ending::abrupt);
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
@@ -19,25 +19,29 @@ void make_ready(Actor& actor, Task& call) {
 
 }  // namespace
 
+void fail_loose_call(State& state, Task& call, const Fault& cause, const char* outcome) {
+  if (call.guest && call.actor != nullptr && call.actor->has_moved) call.guest->verdict = Verdict::refused;
+  call.actor = nullptr;
+  call.phase = Task::Phase::waiting;
+  fail(state, call, cause.kind, fmt::format("`{}` {}: {}", call.name(), outcome, cause.message));
+}
+
 void admit_call(State& state, Task& call) {
+  call.actor = actor_behind(*call.anchor, state);
   if (call.actor == nullptr)
     return fail(state, call, FaultKind::actor_died, "the actor of this handle no longer exists");
   Actor& actor = *call.actor;
-  if (actor.phase == Actor::Phase::dead) {
-    call.actor = nullptr;
-    return fail(state, call, actor.death.kind,
-                fmt::format("`{}` did not run: {}", call.name(), actor.death.message));
-  }
+  if (actor.phase == Actor::Phase::dead) return fail_loose_call(state, call, actor.death, "did not run");
   if (call.dependencies.size() == 0 && !actor.held_back.contains(call.caller)) {
     call.unresolved = 0;
     make_ready(actor, call);
     return send_calls(state, actor);
   }
   actor.held_back[call.caller].push_back(&call);
-  on_resolved(state, call, nullptr);
+  await_arguments(state, call);
 }
 
-void advance_calls(State& state, Actor& actor, WorkerId caller) {
+void advance_calls(State& state, Actor& actor, uint64_t caller) {
   const auto entry = actor.held_back.find(caller);
   Line& line = entry->second;
   for (Task* call = nullptr; (call = line.front()) != nullptr && call->unresolved == 0;) {
@@ -56,17 +60,26 @@ void withdraw_call(State& state, Task& call) {
 }
 
 void send_calls(State& state, Actor& actor) {
-  // Calls that come back from a recall must go out again before any later one.
-  if (actor.phase != Actor::Phase::alive || actor.worker->recalls_pending > 0) return;
+  if (actor.worker == nullptr) return forward_calls(state, actor);
   Worker& worker = *actor.worker;
+  // Calls that come back from a recall must go out again before any later one.
+  if (actor.phase != Actor::Phase::alive || worker.recalls_pending > 0 || is_about_to_move(state, actor))
+    return;
   const size_t concurrency = actor.setup.concurrency;
-  while (Task* call = actor.ready.front()) {
-    const bool has_room =
-        worker.sent.size() < concurrency + calls_sent_ahead && worker.sent_bytes < call_bytes_sent_ahead;
+  for (Task* call = nullptr; worker.loading == nullptr && (call = actor.ready.front()) != nullptr;) {
+    // Stored arguments are pinned from now on, so such a call is not sent ahead.
+    const bool has_room = worker.sent.size() < concurrency + calls_sent_ahead &&
+                          worker.sent_bytes < call_bytes_sent_ahead && !has_stored_arguments(*call);
     if (worker.sent.size() >= concurrency && !has_room) return;
     actor.ready.remove(call);
-    send_task(state, worker, *call);
+    apply_call_defaults(actor, *call);
+    deliver(state, worker, *call);
   }
+}
+
+void apply_call_defaults(const Actor& actor, Task& call) {
+  if (!std::exchange(call.has_own_retries, true)) call.retries = actor.call_retries;
+  if (call.timeout == Duration::zero()) call.timeout = actor.call_timeout;
 }
 
 void on_deferred(State& state, Worker& worker, ipc::Ticket ticket) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
@@ -24,9 +24,20 @@ struct Barrier {
   Kinds kinds = 0;
 };
 
-size_t window_for(const Task& task) {
-  const Duration usual = std::max<Duration>(task.function->usual_run_time, 1ns);
-  return std::min<size_t>(work_sent_ahead / usual, tasks_sent_ahead);
+/// Stored arguments are pinned once a task is sent, and one that spreads has a turn to take first.
+bool is_light(const Task& task) {
+  const bool has_turn = task.demand->need->strategy == Strategy::spread && !task.has_had_first_choice;
+  return !has_turn && !has_stored_arguments(task) && has_arguments_at_hand(task);
+}
+
+/// Spreading needs the control store's plan, unless there is nowhere else.
+bool may_start_here(const State& state, const Demand& demand) {
+  const Need& need = *demand.need;
+  if (demand.reservation != nullptr) return true;
+  if (!demand.fits_here || need.purpose == Need::For::replacements) return false;
+  if (state.cluster.is_draining) return !need.is_for_guests && need.purpose == Need::For::functions;
+  const bool spreads = need.strategy == Strategy::spread || need.strategy == Strategy::strict_spread;
+  return need.purpose == Need::For::functions || !spreads || state.is_alone();
 }
 
 bool takes_more(const Worker& worker, const Demand& demand) {
@@ -45,7 +56,7 @@ void send_ahead(State& state, Demand& demand) {
     if (!takes_more(*worker, demand)) continue;
     for (size_t count = 0; count < share && worker->sent_bytes < task_bytes_sent_ahead; ++count) {
       Task* task = demand.front(false);
-      if (task == nullptr || task->kind != Task::Kind::function || task->level != level) break;
+      if (task == nullptr || task->level != level || !is_light(*task)) break;
       if (worker->sent.size() >= window_for(*task)) break;
       state.queue.remove(*task);
       send_task(state, *worker, *task);
@@ -89,7 +100,8 @@ void share_out(State& state) {
   }
   // With others waiting, the free resources are being kept for them, and the tasks would only come back.
   if (fullest != nullptr && std::ranges::all_of(state.queue.active(), [&](const Demand* other) {
-        return !other->impossibility.empty() || !is_starved_by_later_tasks(state, *other->front(false));
+        return is_routed(*other) || !other->fits_here ||
+               !is_starved_by_later_tasks(state, *other->front(false));
       })) {
     fullest->is_brisk = false;
     recall(state, *fullest);
@@ -101,10 +113,15 @@ void start(State& state, Task& task) {
   if (task.kind == Task::Kind::gang) return start_gang(state, task);
   if (task.kind == Task::Kind::reservation) return grant_reservation(state, task);
   Grant grant = take_grant(state, *task.demand, task.demand->need->bundles.front());
-  send_task(state, lease_worker(state, *task.job, std::move(grant)), task);
+  deliver(state, lease_worker(state, *task.job, std::move(grant)), task);
 }
 
 }  // namespace
+
+size_t window_for(const Task& task) {
+  const Duration usual = std::max<Duration>(task.function->usual_run_time, 1ns);
+  return std::min<size_t>(work_sent_ahead / usual, tasks_sent_ahead);
+}
 
 bool too_many_blocked(const State& state) {
   const uint32_t chosen = state.config.max_blocked_workers;
@@ -116,12 +133,21 @@ void dispatch(State& state) {
   std::vector<Task*>& heads = state.scratch_heads;
   const auto later = [](const Task* a, const Task* b) { return precedes(*b, *a); };
   const auto offer = [&](const Demand& demand) {
-    Task* head = demand.impossibility.empty() ? demand.front(only_wanted) : nullptr;
+    Task* head = demand.front(only_wanted);
     if (head == nullptr) return;
     heads.push_back(head);
     std::ranges::push_heap(heads, later);
   };
-  for (const Demand* demand : state.queue.active()) offer(*demand);
+  state.cluster.next_question = never;
+  // First, since failing placed work can end more than its own demand's.
+  if (std::ranges::any_of(state.queue.active(), [](const Demand* demand) { return is_routed(*demand); })) {
+    for (Demand* demand : std::vector(state.queue.active())) {
+      if (demand->queued > 0 && is_routed(*demand)) route_placed(state, *demand);
+    }
+  }
+  for (const Demand* demand : state.queue.active()) {
+    if (!is_routed(*demand)) offer(*demand);
+  }
 
   std::array<Barrier, most_protected> barriers;
   size_t unfit = 0;
@@ -130,12 +156,22 @@ void dispatch(State& state) {
     Task& head = *heads.back();
     heads.pop_back();
     Demand& demand = *head.demand;
+    if (demand.need->strategy == Strategy::spread && head.kind == Task::Kind::function &&
+        demand.reservation == nullptr) {
+      bool must_wait = false;
+      const bool has_left = take_turn(state, head, must_wait);
+      if (has_left) offer(demand);
+      if (has_left || must_wait) continue;
+    }
     const Supply& supply = supply_of(state, demand);
     const Kinds used = kinds_in(demand.need->bundles.front());
     const auto bars = [&](const Barrier& barrier) {
       return barrier.supply == &supply && (barrier.kinds & used) != 0;
     };
-    if (std::ranges::any_of(barriers, bars)) continue;
+    if (!may_start_here(state, demand) || std::ranges::any_of(barriers, bars)) {
+      offload(state, demand, only_wanted);
+      continue;
+    }
 
     const Kinds missing = supply.shortage(demand.need->bundles);
     const bool is_function = head.kind == Task::Kind::function;
@@ -152,6 +188,7 @@ void dispatch(State& state) {
     ++unfit;
     recall_lower_levels(state, head, is_starved);
     if (is_function && !only_wanted) send_ahead(state, demand);
+    offload(state, demand, only_wanted);
   }
   if (!only_wanted) share_out(state);
 }
@@ -177,6 +214,8 @@ void mark_wanted(State& state, Task& task) {
       each.wanted = true;
       state.queue.add(each, Queue::At::back);
     } else if (!std::exchange(each.wanted, true)) {
+      if (each.executor != nullptr)
+        post(state, *each.executor, letter::Steer{each.errand, letter::Steer::To::urge});
       for (const Object* dependency : each.dependencies) add(dependency);
       if (each.kind == Task::Kind::method && each.phase == Task::Phase::waiting &&
           each.in_line.previous != nullptr) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "records.hpp"
+#include "records/task.hpp"
 
 namespace rt::node {
 

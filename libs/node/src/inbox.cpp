@@ -1,17 +1,11 @@
-/// Reads a worker's message and hands it to the step that it calls for.
+/// Reads a worker's message, or a peer's letter, and hands it to the step that it calls for.
 
 #include <fmt/core.h>
 
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
-
-void on_define(State& state, const ipc::Define& define) {
-  if (state.functions.contains(define.function)) return;
-  state.functions.emplace(define.function, std::make_unique<Function>(Function{
-                                               define.function, define.signature, std::string(define.name)}));
-}
 
 void on_put(State& state, Worker& worker, const ipc::Put& put) {
   seal_with_value(state, &create_object(state, worker, put.id), worker, put.value, put.contained);
@@ -26,22 +20,12 @@ void on_release(State& state, Worker& worker, ObjectId id) {
   if (!worker.watching.empty()) worker.watching.erase(id);
 }
 
-void on_kill(State& state, ObjectId id) {
-  const Object* handle = find_object(state, id);
-  if (handle == nullptr || !handle->actor) return;
-  Actor& actor = *handle->actor;
-  end_actor(state, actor, {FaultKind::actor_died, describe_actor(actor) + " was killed with rt::kill"},
-            Ending::abrupt);
-}
-
 void on_ask(State& state, const Worker& worker, const ipc::Ask& ask) {
   // The answer vouches for all earlier messages, and so for what they set off.
   propagate(state);
+  if (ask.what == ipc::Ask::For::nodes) return answer_nodes(state, worker, ask.request);
   ipc::Answer answer{.request = ask.request};
   if (ask.what == ipc::Ask::For::serials) answer.number = ++state.last_serial_block * serials_per_block;
-  if (ask.what == ipc::Ask::For::nodes) {
-    answer.nodes.push_back({state.config.name, Supply(state.config).remaining(), state.supply.remaining()});
-  }
   state.out.send(worker.id, answer);
 }
 
@@ -54,12 +38,29 @@ void refuse_work(State& state, Worker& worker, ObjectId id, ipc::RequestId reque
 
 }  // namespace
 
+void handle_letter(State& state, Peer& from, const letter::Letter& letter) {
+  std::visit(
+      [&]<class Kind>(const Kind& each) {
+        if constexpr (std::is_same_v<Kind, letter::Define>) {
+          define_function(state, each.function, each.signature, each.name);
+        } else if constexpr (std::is_same_v<Kind, letter::Stop>) {
+          if (state.owns(each.id)) each.is_kill ? on_kill(state, each.id) : on_cancel(state, each.id);
+        } else {
+          on_letter(state, from, each);
+        }
+      },
+      letter);
+}
+
 void handle_message(State& state, Worker& worker, Bytes message) {
   using ipc::Up;
   ipc::Decoder in(message);
   const bool has_ended = worker.job->outcome.has_value();
   switch (in.tag<Up>()) {
-    case Up::define: return on_define(state, in.read<ipc::Define>());
+    case Up::define: {
+      const auto define = in.read<ipc::Define>();
+      return define_function(state, define.function, define.signature, define.name);
+    }
     case Up::submit: {
       const auto submit = in.read<ipc::Submit>();
       return has_ended ? refuse_work(state, worker, submit.id, 0) : on_submit(state, worker, submit);
@@ -70,7 +71,8 @@ void handle_message(State& state, Worker& worker, Bytes message) {
     }
     case Up::reserve: {
       const auto reserve = in.read<ipc::Reserve>();
-      return has_ended ? refuse_work(state, worker, reserve.id, 0) : on_reserve(state, worker, reserve);
+      return has_ended ? refuse_work(state, worker, reserve.id, reserve.request)
+                       : on_reserve(state, worker, reserve);
     }
     case Up::put: return on_put(state, worker, in.read<ipc::Put>());
     case Up::allocate: return on_allocate(state, worker, in.read<ipc::Allocate>());
@@ -85,12 +87,12 @@ void handle_message(State& state, Worker& worker, Bytes message) {
     case Up::done: return on_done(state, worker, in.read<ipc::Done>());
     case Up::cancel: return on_cancel(state, in.read<ipc::Cancel>().id);
     case Up::kill: return on_kill(state, in.read<ipc::Kill>().id);
-    case Up::find: {
-      const auto find = in.read<ipc::Find>();
-      state.out.effects.emplace_back(
-          FindName{std::string(find.name), std::string(find.class_name), worker.id, find.request});
-      return;
-    }
+    case Up::find: return on_find(state, worker, in.read<ipc::Find>());
+    case Up::pin: return on_pin(state, worker, in.read<ipc::Pin>());
+    case Up::unpin: return on_unpin(state, worker, in.read<ipc::Unpin>().request);
+    case Up::saved: return on_saved(state, worker, in.read<ipc::Saved>());
+    case Up::yield: return on_yield(state, worker, in.read<ipc::Yield>());
+    case Up::next: return on_next(state, worker, in.read<ipc::Next>());
     case Up::ask: return on_ask(state, worker, in.read<ipc::Ask>());
   }
   ipc::Decoder::malformed();

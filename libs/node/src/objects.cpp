@@ -1,15 +1,79 @@
-/// The store: who holds each object, what it takes up, and who is told when it has a value.
+/// Who holds each object, and who is told when it has a value.
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
 
-/// Long enough for releases that are on their way, and for tasks that are about to drop their arguments.
-constexpr Duration wait_for_room = 2s;
+void tell(State& state, Worker& worker, const Object& object) {
+  ++worker.told;
+  state.out.send(worker.id,
+                 ipc::Ready{object.id, {object.fault, object.data.view()}, object.body != nullptr});
+}
+
+void announce(State& state, Object& object) {
+  // It was lost again before anyone heard, so they all go on waiting.
+  if (!object.is_sealed) return want(state, object);
+  for (const WorkerId id : std::exchange(object.watchers, {})) {
+    Worker* worker = find_worker(state, id);
+    if (worker == nullptr) continue;
+    if (worker->role != Worker::Role::driver) worker->watching.erase(object.id);
+    tell(state, *worker, object);
+  }
+  if (object.extras) {
+    answer_wanters(state, object);
+    if (object.extras->stream) serve_takers(state, object);
+  }
+  for (const WeakTask dependent : std::exchange(object.dependents, {})) {
+    if (Task* task = dependent.get()) on_resolved(state, *task, &object);
+  }
+}
+
+void release_extras(State& state, Object& object) {
+  if (object.actor && object.actor->host != &object) drop(state, object.actor->host);
+  if (object.reservation) {
+    for (Grant& grant : object.reservation->grants) return_grant(state, grant);
+    if (!object.reservation->grants.empty()) std::erase(state.reservations, &object);
+  }
+  if (!object.extras || !object.extras->stream) return;
+  for (Object* item : object.extras->stream->items) release(state, *item);
+  for (Object* taker : object.extras->stream->takers) release(state, *taker);
+}
+
+void destroy(State& state, Object& object) {
+  state.objects.erase(object.id);
+  if (!state.owns(object.id)) post(state, object.id.owner, letter::Return{object.id});
+  if (object.actor || object.reservation || object.extras) release_extras(state, object);
+  for (Object* inner : object.contained) release(state, *inner);
+  if (object.is_sealed) unseal(state, object);
+  if (object.storage) free_storage(state, *object.storage);
+  if (object.lineage != nullptr) forget_lineage(state, object);
+  state.object_pool.give_back(&object);
+}
+
+/// An actor or a reservation ends with its last handle. Ending may seal it, which brings it back here.
+void on_unheld(State& state, Object& object) {
+  const bool is_living_actor =
+      object.actor && object.actor->role != Actor::Role::proxy && object.actor->phase != Actor::Phase::dead;
+  if (!is_living_actor && (!object.reservation || object.reservation->failure)) return destroy(state, object);
+  hold(object);
+  if (is_living_actor) {
+    end_actor(state, *object.actor, {FaultKind::actor_died, "its last handle was dropped"}, Ending::graceful);
+  } else {
+    end_reservation(state, object, {FaultKind::cancelled, "its last handle was dropped"});
+  }
+  release(state, object);
+}
+
+}  // namespace
+
+Object* find_object(const State& state, ObjectId id) {
+  const auto found = state.objects.find(id);
+  return found == state.objects.end() ? nullptr : found->second;
+}
 
 Object& add_object(State& state, ObjectId id, JobId job) {
   const auto [entry, is_new] = state.objects.try_emplace(id, nullptr);
@@ -21,86 +85,28 @@ Object& add_object(State& state, ObjectId id, JobId job) {
   return object;
 }
 
-void tell(State& state, Worker& worker, const Object& object) {
-  ++worker.told;
-  state.out.send(worker.id, ipc::Ready{object.id, object.value()});
-}
-
-void announce(State& state, Object& object) {
-  for (const WorkerId id : object.watchers) {
-    Worker* worker = find_worker(state, id);
-    if (worker == nullptr) continue;
-    if (worker->role != Worker::Role::driver) worker->watching.erase(object.id);
-    tell(state, *worker, object);
-  }
-  for (const auto [task, sequence] : object.dependents) {
-    if (task->sequence == sequence) on_resolved(state, *task, &object);
-  }
-  object.watchers.clear();
-  object.dependents.clear();
-}
-
-void destroy(State& state, Object& object) {
-  state.objects.erase(object.id);
-  if (object.reservation) {
-    for (Grant& grant : object.reservation->grants) return_grant(state, grant);
-    std::erase(state.reservations, &object);
-  }
-  for (Object* inner : object.contained) release(state, *inner);
-  if (object.block) state.arena.free(object.block->offset, object.block->size);
-  if (object.is_sealed) state.inline_bytes -= object.data.size() + limits::object_overhead_bytes;
-  state.object_pool.give_back(&object);
-}
-
-/// An actor or a waiting reservation ends with its last handle. Ending seals it, which brings it back here.
-void on_unheld(State& state, Object& object) {
-  if (object.actor && object.actor->phase != Actor::Phase::dead) {
-    end_actor(state, *hold(object).actor, {FaultKind::actor_died, "its last handle was dropped"},
-              Ending::graceful);
-    release(state, object);
-  } else if (object.task != nullptr) {
-    fail(state, *hold(object).task, FaultKind::cancelled, "its last handle was dropped");
-    release(state, object);
-  } else {
-    destroy(state, object);
-  }
-}
-
-bool try_allocate(State& state, Worker& worker, const ipc::Allocate& request) {
-  const uint64_t cost = Allocator::footprint(request.size) + limits::object_overhead_bytes;
-  if (store_free_bytes(state) < static_cast<int64_t>(cost)) return false;
-  const std::optional<uint64_t> offset = state.arena.allocate(request.size);
-  if (!offset) return false;
-  worker.unsealed_blocks[*offset] = request.size;
-  state.out.send(worker.id, ipc::Answer{.request = request.request, .number = *offset});
-  return true;
-}
-
-void refuse_allocation(State& state, WorkerId worker, const ipc::Allocate& request) {
-  const uint64_t capacity = state.config.store_bytes;
-  const std::string message = fmt::format(
-      "the object store of node {} has no room for a value of {}: {} of {} is in use\n"
-      "  drop refs that are no longer needed, or raise --object-store-memory",
-      state.config.name, format_bytes(request.size), format_bytes(capacity - store_free_bytes(state)),
-      format_bytes(capacity));
-  state.out.send(worker, ipc::Answer{request.request, FaultKind::out_of_memory, message});
-}
-
-}  // namespace
-
-Object* find_object(const State& state, ObjectId id) {
-  const auto found = state.objects.find(id);
-  return found == state.objects.end() ? nullptr : found->second;
-}
-
 Object& create_object(State& state, Worker& creator, ObjectId id) {
+  if (!state.owns(id) || id.serial < serials_per_block) throw Failure("it made up an id");
   Object& object = add_object(state, id, creator.job->id);
   give_hold(creator, object);
   return object;
 }
 
+ObjectId mint_id(State& state) {
+  if (++state.last_own_serial % serials_per_block == 0)
+    state.last_own_serial = ++state.last_serial_block * serials_per_block + 1;
+  return {state.config.owner, state.last_own_serial};
+}
+
+Object& create_own_object(State& state, JobId job) {
+  ObjectId id = mint_id(state);
+  while (state.objects.contains(id)) id = mint_id(state);
+  return add_object(state, id, job);
+}
+
 Object& hold(State& state, ObjectId id) {
   if (Object* known = find_object(state, id)) return hold(*known);
+  if (!state.owns(id)) return borrow(state, id, false);
   Object& lost = add_object(state, id, JobId{});
   seal(state, lost, FaultKind::object_lost,
        fmt::format("object {} does not exist on node {}: its ref was kept where rt could not count it",
@@ -111,7 +117,11 @@ Object& hold(State& state, ObjectId id) {
 void release(State& state, Object& object) {
   // The last hold passes to the worklist, so that the object is on it once however often it is held again.
   if (object.holds == 1) return state.unheld.push_back(&object);
-  --object.holds;
+  if (--object.holds == object.lineage_holds && object.lineage != nullptr) shed(state, object);
+}
+
+void drop(State& state, Object*& slot) {
+  if (slot != nullptr) release(state, *std::exchange(slot, nullptr));
 }
 
 void give_hold(Worker& worker, Object& object) {
@@ -122,25 +132,41 @@ void seal(State& state, Object& object, FaultKind fault, std::string_view messag
   if (fault != FaultKind::none) object.data.assign(as_bytes(message));
   object.fault = fault;
   object.is_sealed = true;
+  object.is_wanted = false;
   object.task = nullptr;
-  state.inline_bytes += object.data.size() + limits::object_overhead_bytes;
-  if (object.watchers.size() + object.dependents.size() > 0) state.sealed.push_back(&hold(object));
+  state.store.inline_bytes += object.data.size() + limits::object_overhead_bytes;
+  state.store.has_news_for_loads = true;
+  if (object.watchers.size() + object.dependents.size() > 0 || object.extras)
+    state.sealed.push_back(&hold(object));
+}
+
+void unseal(State& state, Object& object) {
+  state.store.inline_bytes -= object.data.size() + limits::object_overhead_bytes;
+  object.data.assign({});
+  object.is_sealed = false;
+  if (object.body == &object) object.body = nullptr;
+  drop(state, object.body);
 }
 
 void seal_with_value(State& state, Object* object, Worker& from, const ipc::Value& value,
                      ipc::Ids contained) {
   if (value.block) {
     const auto found = from.unsealed_blocks.find(value.block->offset);
-    if (found == from.unsealed_blocks.end() || found->second != value.block->size) {
+    if (found == from.unsealed_blocks.end() || found->second != value.block->size ||
+        value.fault != FaultKind::none) {
       throw Failure("it sealed a block that it was not given");
     }
     if (object == nullptr) return on_abandon(state, from, value.block->offset);
     from.unsealed_blocks.erase(found);
+    Storage& storage = give_storage(*object, value.block->size);
+    storage.offset = value.block->offset;
+    storage.filled_bytes = storage.size;
+    object->body = object;
+    unpin(state, pin(state, *object));
   }
   if (object == nullptr) return;
   for (const ObjectId id : contained) object->contained.push_back(&hold(state, id));
-  object->block = value.block;
-  if (value.fault == FaultKind::none) object->data.assign(value.data);
+  if (value.fault == FaultKind::none && !value.block) object->data.assign(value.data);
   seal(state, *object, value.fault, as_text(value.data));
 }
 
@@ -150,54 +176,31 @@ void on_watch(State& state, Worker& worker, ObjectId id) {
   Object& object = *held->second.object;
   if (object.is_sealed) return tell(state, worker, object);
   object.watchers.push_back(worker.id);
+  if (object.task == nullptr) want(state, object);
   if (worker.role == Worker::Role::driver) return;
   worker.watching.insert(id);
   mark_wanted(state, object);
 }
 
-void on_allocate(State& state, Worker& worker, const ipc::Allocate& request) {
-  if (request.size > state.config.store_bytes) return refuse_allocation(state, worker.id, request);
-  // What the worker released just before may be what makes room.
-  propagate(state);
-  if (!try_allocate(state, worker, request))
-    state.waiting_allocations.push_back({worker.id, request, state.now + wait_for_room});
-}
-
-void on_abandon(State& state, Worker& worker, uint64_t offset) {
-  const auto block = worker.unsealed_blocks.extract(offset);
-  if (block.empty()) throw Failure("it gave back a block that it was not given");
-  state.arena.free(offset, block.mapped());
-}
-
-void retry_allocations(State& state) {
-  std::erase_if(state.waiting_allocations, [&](const State::WaitingAllocation& waiting) {
-    Worker* worker = find_worker(state, waiting.worker);
-    if (worker == nullptr || try_allocate(state, *worker, waiting.request)) return true;
-    if (state.now < waiting.deadline) return false;
-    refuse_allocation(state, waiting.worker, waiting.request);
-    return true;
-  });
-}
-
 void propagate(State& state) {
-  while (!state.sealed.empty() || !state.unheld.empty()) {
+  while (!state.sealed.empty() || !state.unheld.empty() || !state.store.to_rebuild.empty()) {
     // By index, since announcing seals more.
-    for (size_t i = 0; i < state.sealed.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    for (size_t i = 0; i < state.sealed.size(); ++i) {
       Object& object = *state.sealed[i];
       announce(state, object);
       release(state, object);
     }
     state.sealed.clear();
+    for (Object* object : std::exchange(state.store.to_rebuild, {})) {
+      rebuild(state, *object);
+      release(state, *object);
+    }
     while (!state.unheld.empty()) {
       Object& object = *state.unheld.back();
       state.unheld.pop_back();
       if (--object.holds == 0) on_unheld(state, object);
     }
   }
-}
-
-int64_t store_free_bytes(const State& state) {
-  return static_cast<int64_t>(state.config.store_bytes - state.arena.used_bytes() - state.inline_bytes);
 }
 
 }  // namespace rt::node

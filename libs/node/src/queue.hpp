@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "records.hpp"
+#include "control/talk.hpp"
+#include "records/object.hpp"
 
 namespace rt::node {
 
@@ -29,28 +30,59 @@ class Levels {
 
 /// What a task asks for.
 struct Need {
+  enum class For : uint8_t {
+    functions,
+    actors,
+    reservations,
+    /// The bundles that a reservation has lost with a node.
+    replacements,
+  };
   JobId job{};
+  For purpose = For::functions;
+  /// Guests run here or go back, and are never passed on.
+  bool is_for_guests = false;
   /// Several for a group or a reservation.
   std::vector<Bundle> bundles;
-  /// Where they come from, if not from the node.
+  Strategy strategy = Strategy::pack;
+  Labels labels;
+  /// Where they come from, if not from a node.
   ObjectId reservation;
   uint32_t reserved_bundle = 0;
   auto operator<=>(const Need&) const = default;
 };
 
 struct Demand {
+  /// A node that is thought to have room for some of the tasks.
+  struct Opening {
+    control::talk::Place place;
+    size_t slots = 0;
+  };
+
   const Need* need = nullptr;
   /// Whoever uses the demand holds this.
   Object* reservation = nullptr;
-  /// Why it could not be met even on an idle node, or nothing.
+  /// Whether this node could meet it if it were idle.
+  bool fits_here = false;
+  /// Why no node could, or nothing; and since when.
   std::string impossibility;
+  Instant impossible_since;
   bool is_reported = false;
-  /// Tasks and grants.
+  /// Tasks, grants, and a question to the control store.
   size_t users = 0;
   size_t queued = 0;
   size_t active_index = 0;
   Levels wanted;
   Levels others;
+
+  bool is_asking = false;
+  bool has_asked = false;
+  Instant next_question;
+  uint32_t fruitless_questions = 0;
+  /// The other nodes that could meet it, as of the last answer: a bounded sample.
+  std::vector<control::talk::Place> sample;
+  std::vector<Opening> openings;
+  /// How many of its tasks each peer has.
+  std::map<Owner, size_t> abroad;
 
   Task* front(bool only_wanted) const;
   std::vector<Task*> tasks() const;
@@ -67,6 +99,7 @@ class Queue {
   void add(Task& task, At end);
   void remove(Task& task);
 
+  const std::map<Need, Demand>& all() const { return demands_; }
   /// The demands that have tasks queued.
   const std::vector<Demand*>& active() const { return active_; }
 

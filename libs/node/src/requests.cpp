@@ -1,4 +1,4 @@
-/// Resources: what is asked for, whether it could ever be met, and what has been granted or reserved.
+/// Resources: what is asked for, whether it could ever be met, and what has been granted.
 
 #include <fmt/core.h>
 
@@ -6,18 +6,26 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
 
+/// All of `whole`, as if its GPUs were alike.
+Supply supply_like(const Bundle& whole) {
+  const bool has_gpus = whole.gpus > 0 || whole.gpu_memory_bytes > 0;
+  Devices devices(has_gpus ? std::clamp<Amount>(whole.gpus / one_unit, 1, limits::gpus_per_node) : 0);
+  std::iota(devices.begin(), devices.end(), 0);
+  return {whole, devices};
+}
+
 /// Of each kind that is short, what `whole` has, even if that is none.
 std::string describe_short_kinds(const Bundle& whole, const Need& need, Kinds kinds) {
+  if (kinds == 0) return describe(whole);
   std::vector<std::string> parts;
-  const Bundle& asked = need.bundles.front();
   if ((kinds & cpu_kind) != 0) parts.push_back(counted(to_units(whole.cpus), "CPU"));
   if ((kinds & gpu_kind) != 0) parts.push_back(counted(to_units(whole.gpus), "GPU"));
-  if ((kinds & gpu_kind) != 0 && whole.gpus > 0 && asked.gpu_memory_bytes > 0) {
+  if ((kinds & gpu_kind) != 0 && whole.gpus > 0 && need.bundles.front().gpu_memory_bytes > 0) {
     parts.back() += whole.gpu_memory_bytes > 0 ? " of up to " + format_bytes(whole.gpu_memory_bytes)
                                                : " of unknown memory";
   }
@@ -32,32 +40,50 @@ std::string describe_short_kinds(const Bundle& whole, const Need& need, Kinds ki
   return join_with_and(parts);
 }
 
-std::string find_impossibility(const State& state, const Demand& demand) {
-  const Need& need = *demand.need;
-  if (demand.reservation == nullptr) {
-    const Supply whole(state.config);
-    const Kinds kinds = whole.shortage(need.bundles);
-    if (kinds == 0) return {};
-    return fmt::format("it needs {}, and the largest node ({}) has {}\n  {}", describe_need(need),
-                       state.config.name, describe_short_kinds(whole.remaining(), need, kinds),
-                       (kinds & gpu_kind) != 0 ? "lower `.gpus`, share devices with a fraction, or add a node"
-                                               : "ask for less, or add a node that has enough");
+std::string describe_labels(const Labels& labels) {
+  std::vector<std::string> parts;
+  for (const Label& label : labels) {
+    parts.push_back(label.key == node_name_label ? "the name " + label.value
+                                                 : "the label " + label.key + "=" + label.value);
   }
-  const Reservation* reservation = demand.reservation->reservation.get();
-  if (reservation == nullptr) return "its placement is not a reservation";
-  if (need.reserved_bundle >= reservation->bundles.size()) {
-    return fmt::format("it is placed in bundle {} of a reservation that has {}", need.reserved_bundle,
-                       counted(reservation->bundles.size(), "bundle"));
+  return join_with_and(parts);
+}
+
+std::string explain_misfit(const Need& need, const control::talk::Misfit& misfit) {
+  if (misfit.matching_nodes == 0) {
+    return need.labels.empty() ? "no node is taking work"
+                               : "none has " + describe_labels(need.labels) + "\n  see `rt list nodes`";
   }
-  const Bundle& whole = reservation->bundles[need.reserved_bundle];
-  Devices devices((kinds_in(whole) & gpu_kind) != 0
-                      ? std::clamp<Amount>(whole.gpus / one_unit, 1, limits::gpus_per_node)
-                      : 0);
-  std::iota(devices.begin(), devices.end(), 0);
-  const Kinds kinds = Supply(whole, devices).shortage(need.bundles);
-  if (kinds == 0) return {};
-  return fmt::format("it needs {}, and bundle {} of its reservation has {}", describe_need(need),
-                     need.reserved_bundle, describe_short_kinds(whole, need, kinds));
+  const size_t index = std::min<size_t>(misfit.bundle, need.bundles.size() - 1);
+  const Supply largest = supply_like(misfit.largest_total);
+  const Kinds alone = largest.shortage(need.bundles[index]);
+  const Kinds kinds = alone != 0 ? alone : largest.shortage(need.bundles);
+  std::string text = "it needs " + describe_need(need);
+  if (need.bundles.size() > 1) {
+    const char* rule = need.strategy == Strategy::strict_spread ? " on a node of its own"
+                       : need.strategy == Strategy::strict_pack ? " on the same node as the rest"
+                                                                : "";
+    text += fmt::format("; bundle {} ({}) has no place{} among {}", index, describe(need.bundles[index]),
+                        rule, counted(misfit.matching_nodes, "node"));
+  }
+  return fmt::format("{}, and the largest node{} ({}) has {}\n  {}", text,
+                     need.labels.empty() ? "" : " with " + describe_labels(need.labels), misfit.largest_name,
+                     describe_short_kinds(misfit.largest_total, need, kinds),
+                     (kinds & gpu_kind) != 0 ? "lower `.gpus`, share devices with a fraction, or add a node"
+                                             : "ask for less, or add a node that has enough");
+}
+
+std::optional<control::talk::Misfit> local_misfit(const State& state, const Need& need) {
+  if (!has_labels(state.config.labels, state.config.name, need.labels)) return control::talk::Misfit{};
+  Supply rest(state.config);
+  const Bundle total = rest.remaining();
+  for (uint32_t index = 0; index < need.bundles.size(); ++index) {
+    const bool needs_another_node = index > 0 && need.strategy == Strategy::strict_spread;
+    if (needs_another_node || rest.shortage(need.bundles[index]) != 0)
+      return control::talk::Misfit{index, 1, state.config.name, total};
+    rest.take(need.bundles[index]);
+  }
+  return std::nullopt;
 }
 
 /// The least used cores. The overhead's share is left to whatever else runs.
@@ -98,33 +124,80 @@ std::string describe_need(const Need& need) {
   return join_with_and(parts);
 }
 
-std::string impossibility_message(const Task& task) {
+std::string impossibility_message(const Task& task, const std::string& reason) {
   return fmt::format("no node can {} {}: {}", task.kind == Task::Kind::reservation ? "hold" : "run",
-                     describe_request(task), task.demand->impossibility);
+                     describe_request(task), reason);
 }
 
-void attach_demand(State& state, Task& task, std::span<const Bundle> bundles,
-                   const ipc::CallOptions* options) {
+std::string placement_flaw(const Demand& demand) {
+  const Need& need = *demand.need;
+  const Reservation* reservation = demand.reservation->reservation.get();
+  if (reservation == nullptr || reservation->bundles.empty()) return {};
+  if (need.reserved_bundle >= reservation->bundles.size()) {
+    return fmt::format("it is placed in bundle {} of a reservation that has {}", need.reserved_bundle,
+                       counted(reservation->bundles.size(), "bundle"));
+  }
+  const Bundle& whole = reservation->bundles[need.reserved_bundle];
+  const Kinds kinds = supply_like(whole).shortage(need.bundles);
+  if (kinds == 0) return {};
+  return fmt::format("it needs {}, and bundle {} of its reservation has {}", describe_need(need),
+                     need.reserved_bundle, describe_short_kinds(whole, need, kinds));
+}
+
+void judge(State& state, Demand& demand, const std::optional<control::talk::Misfit>& misfit) {
+  if (misfit && demand.impossibility.empty()) {
+    demand.impossible_since = state.now;
+    demand.is_reported = false;
+  }
+  demand.impossibility = misfit ? explain_misfit(*demand.need, *misfit) : "";
+}
+
+void judge_alone(State& state, Demand& demand) {
+  judge(state, demand, demand.fits_here ? std::nullopt : local_misfit(state, *demand.need));
+}
+
+void report_impossible(State& state, const Task& task) {
+  Demand& demand = *task.demand;
+  if (demand.impossibility.empty() || std::exchange(demand.is_reported, true) ||
+      state.config.unschedulable_grace == 0s)
+    return;
+  notify(state, *task.job,
+         fmt::format("{}\n  it fails as Unschedulable in {} (--unschedulable-grace)",
+                     impossibility_message(task, demand.impossibility),
+                     format_duration(state.config.unschedulable_grace)));
+}
+
+Need& begin_need(State& state, const Task& task, Need::For purpose) {
   Need& need = state.scratch_need;
   need.job = task.job->id;
-  need.bundles.assign(bundles.begin(), bundles.end());
-  need.reservation = options != nullptr ? options->reservation : ObjectId{};
-  need.reserved_bundle = need.reservation ? options->reserved_bundle : 0;
+  need.purpose = purpose;
+  need.is_for_guests = task.guest.has_value();
+  need.bundles.clear();
+  need.strategy = Strategy::pack;
+  need.labels.clear();
+  need.reservation = task.anchor != nullptr ? task.anchor->id : ObjectId{};
+  need.reserved_bundle = 0;
+  return need;
+}
 
+void attach_demand(State& state, Task& task, const Need& need) {
   const auto [demand, is_new] = state.queue.demand_for(need);
   task.demand = demand;
   ++demand->users;
-  if (need.reservation) {
-    demand->reservation = &hold(state, need.reservation);
-    task.kept.push_back(demand->reservation);
-    await_object(task, *demand->reservation);
+  demand->reservation = task.anchor;
+  if (task.anchor != nullptr) {
+    demand->fits_here = true;
+    return await_object(state, task, *task.anchor);
   }
-  if (is_new) demand->impossibility = find_impossibility(state, *demand);
-  if (demand->impossibility.empty() || need.reservation || std::exchange(demand->is_reported, true)) return;
-  if (state.config.unschedulable_grace == Duration::zero()) return;
-  notify(state, *task.job,
-         fmt::format("{}\n  it fails as Unschedulable in {} (--unschedulable-grace)",
-                     impossibility_message(task), format_duration(state.config.unschedulable_grace)));
+  if (is_new) demand->fits_here = !local_misfit(state, need);
+  if (need.is_for_guests || demand->fits_here || !state.is_alone()) return;
+  judge_alone(state, *demand);
+  report_impossible(state, task);
+}
+
+bool is_routed(const Demand& demand) {
+  return demand.reservation != nullptr &&
+         (!demand.reservation->reservation || demand.reservation->reservation->supplies.empty());
 }
 
 Supply& supply_of(State& state, const Demand& demand) {
@@ -134,9 +207,14 @@ Supply& supply_of(State& state, const Demand& demand) {
 
 Grant take_grant(State& state, Demand& demand, const Bundle& bundle) {
   ++demand.users;
+  state.cluster.has_changed_load = true;
   if (demand.reservation != nullptr) hold(*demand.reservation);
   Grant grant{&demand, &bundle, supply_of(state, demand).take(bundle)};
-  if (bundle.overhead_cpus > 0 && state.config.may_pin && !state.jobs.at(demand.need->job).spec.shares_host) {
+  // A reservation pins nothing: the work that is placed in it does.
+  const bool runs_work =
+      demand.need->purpose == Need::For::functions || demand.need->purpose == Need::For::actors;
+  if (bundle.overhead_cpus > 0 && runs_work && state.config.may_pin &&
+      !state.jobs.at(demand.need->job).setting->shares_host) {
     grant.cores = pick_cores(state, bundle);
   }
   return grant;
@@ -144,6 +222,7 @@ Grant take_grant(State& state, Demand& demand, const Bundle& bundle) {
 
 void return_grant(State& state, Grant& grant) {
   set_lent(state, grant, false);
+  state.cluster.has_changed_load = true;
   supply_of(state, *grant.demand).give_back(*grant.bundle, grant.devices);
   for (const int32_t core : grant.cores) {
     --state.core_load[std::ranges::find(state.config.work_cores, core) - state.config.work_cores.begin()];
@@ -154,43 +233,8 @@ void return_grant(State& state, Grant& grant) {
 
 void set_lent(State& state, Grant& grant, bool is_lent) {
   if (std::exchange(grant.is_lent, is_lent) == is_lent) return;
+  state.cluster.has_changed_load = true;
   supply_of(state, *grant.demand).add_cpus(is_lent ? grant.bundle->cpus : -grant.bundle->cpus);
-}
-
-void on_reserve(State& state, Worker& worker, const ipc::Reserve& reserve) {
-  const bool is_flawed =
-      std::ranges::any_of(reserve.bundles, [](const Bundle& each) { return !each.flaw().empty(); });
-  if (is_flawed || reserve.bundles.empty() || reserve.bundles.size() > limits::group_members)
-    ipc::Decoder::malformed();
-  Object& handle = create_object(state, worker, reserve.id);
-  handle.reservation = std::make_unique<Reservation>(Reservation{reserve.bundles, reserve.strategy});
-  if (reserve.strategy == ipc::Strategy::strict_spread && reserve.bundles.size() > 1) {
-    return seal(
-        state, handle, FaultKind::unschedulable,
-        fmt::format("a strict_spread reservation of {} bundles needs as many nodes, and the cluster has 1",
-                    reserve.bundles.size()));
-  }
-  // Unlike a task, it does not hold its result: nobody could use a reservation that has no handle.
-  Task& task = new_task(state, Task::Kind::reservation, worker, nullptr);
-  task.wanted = true;
-  task.result = &handle;
-  handle.task = &task;
-  // Overhead belongs to the work that is placed, which pins its own cores.
-  std::vector<Bundle> bundles = reserve.bundles;
-  for (Bundle& bundle : bundles) bundle.overhead_cpus = 0;
-  attach_demand(state, task, bundles, nullptr);
-  on_resolved(state, task, nullptr);
-}
-
-void grant_reservation(State& state, Task& task) {
-  Reservation& reservation = *task.result->reservation;
-  for (const Bundle& bundle : task.demand->need->bundles) {
-    const Grant& grant = reservation.grants.emplace_back(take_grant(state, *task.demand, bundle));
-    reservation.supplies.emplace_back(bundle, grant.devices);
-  }
-  state.reservations.push_back(task.result);
-  seal(state, *task.result);
-  discard(state, task);
 }
 
 }  // namespace rt::node

@@ -3,28 +3,72 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
 
 constexpr int32_t default_task_retries = 3;
 
-/// Records the outcome that was just sealed, and lets go of the result.
-void conclude(State& state, Task& task, Duration run_time) {
-  Object& result = *std::exchange(task.result, nullptr);
-  if (task.kind == Task::Kind::reservation) return;
+void attach_options(State& state, Task& task, const ipc::CallOptions& options) {
+  if (options.reservation) task.anchor = &hold(state, options.reservation);
+  Need& need = begin_need(state, task, Need::For::functions);
+  need.bundles.push_back(options.bundle);
+  need.strategy = options.spread ? Strategy::spread : Strategy::pack;
+  need.labels = options.labels;
+  need.reserved_bundle = options.reserved_bundle;
+  attach_demand(state, task, need);
+}
+
+void attach_plain_demand(State& state, Task& task) {
+  Demand*& plain = task.job->plain_demand;
+  if (plain == nullptr) {
+    attach_options(state, task, {.bundle = {.cpus = one_unit}});
+    plain = task.demand;
+  }
+  ++(task.demand = plain)->users;
+}
+
+/// A placed task fails at once if its reservation has, or is too small: a reservation never grows.
+bool fails_by_its_placement(State& state, Task& task) {
+  const Object& reservation = *task.demand->reservation;
+  if (reservation.fault != FaultKind::none) return inherit_failure(state, task, reservation), true;
+  const bool is_other_thing = state.owns(reservation.id) && !reservation.reservation;
+  const std::string flaw =
+      is_other_thing ? "its placement is not a reservation" : placement_flaw(*task.demand);
+  if (!flaw.empty()) fail(state, task, FaultKind::unschedulable, impossibility_message(task, flaw));
+  return !flaw.empty();
+}
+
+void remember(State& state, const Task& task, const Object& result, Duration run_time, int pid) {
   const bool has_failed = result.fault != FaultKind::none;
-  ++(has_failed ? task.job->counts.failed : task.job->counts.finished);
+  if (!task.is_rebuild) ++(has_failed ? task.job->counts.failed : task.job->counts.finished);
   PastTask& past = (has_failed ? state.failed_tasks : state.finished_tasks).next();
   past.id = result.id;
   past.job = task.job->id;
   past.function = task.function;
   if (!past.custom_name.empty() || !task.custom_name.empty()) past.custom_name = task.custom_name;
-  past.pid = task.worker != nullptr ? task.worker->pid : 0;
+  past.pid = pid;
   past.attempt = task.attempt;
   past.run_time = run_time;
   if (has_failed) past.error = first_line(as_text(result.data.view()));
+}
+
+}  // namespace
+
+void conclude(State& state, Task& task, Duration run_time, int pid) {
+  Object& result = *std::exchange(task.result, nullptr);
+  if (!task.guest) {
+    remember(state, task, result, run_time, pid);
+    return release(state, result);
+  }
+  if (Peer* owner = peer_of(state, task.guest->owner)) owner->guests.erase(task.guest->errand);
+  Actor* actor = task.actor;
+  if (actor != nullptr && actor->role == Actor::Role::hosted && actor->phase != Actor::Phase::dead &&
+      actor->confirmed_saves < actor->saves) {
+    return actor->unconfirmed.push_back({actor->saves, *task.guest, &result, run_time, pid});
+  }
+  send_finished(state, *task.guest, result, run_time, pid);
   release(state, result);
 }
 
@@ -37,36 +81,11 @@ void inherit_failure(State& state, Task& task, const Object& cause) {
   fail(state, task, cause.fault, message);
 }
 
-void return_credit(State& state, Worker& submitter, uint64_t bytes) {
-  submitter.unreturned_credit += bytes;
-  if (submitter.unreturned_credit < state.config.submit_budget_bytes / 8) return;
-  ++submitter.told;
-  state.out.send(submitter.id, ipc::Credit{std::exchange(submitter.unreturned_credit, 0)});
-}
-
 void note_run_time(Function& function, Duration run_time) {
   Duration& usual = function.usual_run_time;
   run_time = std::clamp<Duration>(run_time, Duration::zero(), 1s);
   usual = usual == Duration::max() ? run_time : usual + (run_time - usual) / 4;
 }
-
-void apply_options(Task& task, const ipc::CallOptions& options) {
-  task.custom_name = options.name;
-  task.retries = options.retries.value_or(task.retries);
-  task.level.priority = options.priority;
-  if (options.timeout > Duration::zero()) task.timeout = options.timeout;
-}
-
-void direct_at_actor(State& state, Task& call, ObjectId actor) {
-  Object& handle = hold(state, actor);
-  call.kept.push_back(&handle);
-  call.actor = handle.actor.get();
-  if (call.actor == nullptr) return;
-  call.retries = call.actor->call_retries;
-  call.timeout = call.actor->call_timeout;
-}
-
-}  // namespace
 
 Function& function_of(State& state, ipc::FunctionKey key) {
   const auto found = state.functions.find(key);
@@ -74,30 +93,44 @@ Function& function_of(State& state, ipc::FunctionKey key) {
   return *found->second;
 }
 
-Task& new_task(State& state, Task::Kind kind, Worker& submitter, Function* function) {
+void define_function(State& state, ipc::FunctionKey key, uint64_t signature, std::string_view name) {
+  if (!state.functions.contains(key))
+    state.functions.emplace(key, std::make_unique<Function>(Function{key, signature, std::string(name)}));
+}
+
+Task& new_task(State& state, Task::Kind kind, Job* job, Function* function) {
   Task& task = *state.task_pool.take();
   task.sequence = ++state.last_sequence;
   task.kind = kind;
-  task.job = submitter.job;
+  task.job = job;
   task.function = function;
-  task.caller = submitter.id;
-  task.level.depth = submitter.sent.empty() ? 0 : submitter.sent.front()->level.depth + 1;
   // The one who makes the task resolves this when it is complete.
   task.unresolved = 1;
   return task;
 }
 
-void take_arguments(State& state, Task& task, const ipc::Arguments& arguments) {
-  task.arguments.assign(arguments.data);
-  task.arguments_are_stored = arguments.stored_bytes > 0;
-  for (const ObjectId id : arguments.dependencies) task.dependencies.push_back(&hold(state, id));
-  for (const ObjectId id : arguments.contained) task.kept.push_back(&hold(state, id));
+Level level_below(const Worker& submitter, int32_t priority) {
+  return {submitter.job->spec.priority, priority,
+          submitter.sent.empty() ? 0 : submitter.sent.front()->level.depth + 1};
 }
 
-void await_object(Task& task, Object& object) {
+void take_arguments(State& state, Task& task, const ipc::Arguments& arguments) {
+  task.arguments.assign(arguments.data);
+  task.arguments_are_stored = arguments.stored_bytes > 0 && !arguments.dependencies.empty();
+  for (const ObjectId id : arguments.dependencies) task.dependencies.push_back(&hold(state, id));
+  for (const ObjectId id : arguments.contained) task.contained.push_back(&hold(state, id));
+}
+
+void await_object(State& state, Task& task, Object& object) {
+  if (!object.is_sealed && object.task == nullptr) want(state, object);
   if (object.is_sealed) return;
   ++task.unresolved;
-  object.dependents.push_back({&task, task.sequence});
+  object.dependents.push_back(task.weak());
+}
+
+void await_arguments(State& state, Task& task) {
+  for (Object* dependency : task.dependencies) await_object(state, task, *dependency);
+  on_resolved(state, task, nullptr);
 }
 
 void on_resolved(State& state, Task& task, const Object* object) {
@@ -107,63 +140,71 @@ void on_resolved(State& state, Task& task, const Object* object) {
       if (each->fault != FaultKind::none) return inherit_failure(state, task, *each);
     }
   }
-  if (const Object* reservation = task.demand != nullptr ? task.demand->reservation : nullptr) {
-    if (reservation->fault != FaultKind::none) return inherit_failure(state, task, *reservation);
-    // A reservation never grows, so there is nothing to wait for.
-    if (!task.demand->impossibility.empty())
-      return fail(state, task, FaultKind::unschedulable, impossibility_message(task));
-  }
+  if (task.demand != nullptr && task.demand->reservation != nullptr && fails_by_its_placement(state, task))
+    return;
   if (--task.unresolved > 0) return;
   if (task.kind == Task::Kind::method) return advance_calls(state, *task.actor, task.caller);
   task.queued_at = state.now;
+  if (task.guest) {
+    state.cluster.fresh_guests.push_back(task.weak());
+  } else if (task.kind == Task::Kind::function && task.dependencies.size() > 0 &&
+             follow_arguments(state, task)) {
+    return;
+  }
   state.queue.add(task, Queue::At::back);
 }
 
 void on_submit(State& state, Worker& worker, const ipc::Submit& submit) {
   Function& function = function_of(state, submit.function);
-  if (submit.options && !submit.options->bundle.flaw().empty()) ipc::Decoder::malformed();
+  const std::optional<ipc::CallOptions>& options = submit.options;
+  if (options && !options->bundle.flaw().empty()) ipc::Decoder::malformed();
   Object& result = hold(create_object(state, worker, submit.id));
-  Task& task = new_task(state, submit.actor ? Task::Kind::method : Task::Kind::function, worker, &function);
+  Task& task =
+      new_task(state, submit.actor ? Task::Kind::method : Task::Kind::function, worker.job, &function);
   task.result = &result;
   result.task = &task;
   task.submitter = &worker;
+  task.caller = uint64_t{number(state.config.owner.node)} << 32 | number(worker.id);
+  task.level = level_below(worker, options ? options->priority : 0);
   task.charge = submit.arguments.charge();
   worker.submitted.push_back(&task);
   ++worker.job->counts.submitted;
 
-  task.retries = default_task_retries;
-  if (submit.actor) direct_at_actor(state, task, submit.actor);
-  if (submit.options) apply_options(task, *submit.options);
-  take_arguments(state, task, submit.arguments);
-  for (Object* dependency : task.dependencies) await_object(task, *dependency);
-
-  if (submit.actor) return admit_call(state, task);
-  if (submit.options) {
-    attach_demand(state, task, {&submit.options->bundle, 1}, &*submit.options);
-  } else if (Demand*& plain = worker.job->plain_demand; plain != nullptr) {
-    ++(task.demand = plain)->users;
-  } else {
-    const Bundle one_cpu{.cpus = one_unit};
-    attach_demand(state, task, {&one_cpu, 1}, nullptr);
-    ++(plain = task.demand)->users;
+  task.has_own_retries = !submit.actor || (options && options->retries);
+  task.retries = options && options->retries ? *options->retries : default_task_retries;
+  if (options) {
+    task.custom_name = options->name;
+    task.timeout = std::max(options->timeout, Duration::zero());
   }
-  on_resolved(state, task, nullptr);
+  take_arguments(state, task, submit.arguments);
+  if (submit.actor) {
+    task.anchor = &hold(state, submit.actor);
+    return admit_call(state, task);
+  }
+  options ? attach_options(state, task, *options) : attach_plain_demand(state, task);
+  await_arguments(state, task);
 }
 
 void on_started(State& state, Worker& worker, ipc::Ticket ticket) {
   Task& task = sent_task(worker, ticket);
   if (task.deadline != never || task.timeout == Duration::zero()) ipc::Decoder::malformed();
-  task.deadline = state.now + task.timeout;
+  task.deadline = state.now + std::min<Duration>(task.timeout, 24h * 365 * 50);
   state.timeouts.emplace(task.deadline, task.sequence, &task);
 }
 
 void on_done(State& state, Worker& worker, const ipc::Done& done) {
   Task& task = sent_task(worker, done.ticket);
   seal_with_value(state, task.result, worker, done.value, done.contained);
-  if (task.result != nullptr) conclude(state, task, done.run_time);
+  if (task.result != nullptr) conclude(state, task, done.run_time, worker.pid);
+  if (task.kind == Task::Kind::constructor && task.actor->keeps_arguments) {
+    // The actor goes on reading them in place.
+    for (Object* body : std::exchange(task.pinned, {})) worker.pins.emplace(0, body);
+    for (Object* argument : task.dependencies) give_hold(worker, hold(*argument));
+  }
   take_from_worker(state, task);
-  if (task.kind == Task::Kind::constructor) return on_constructed(state, *task.actor, done.value);
-
+  if (task.kind == Task::Kind::constructor) {
+    return on_constructed(state, *task.actor, {done.value.fault, std::string(as_text(done.value.data))});
+  }
   if (task.kind == Task::Kind::function) note_run_time(*task.function, done.run_time);
   worker.is_brisk = true;
   discard(state, task);
@@ -171,8 +212,9 @@ void on_done(State& state, Worker& worker, const ipc::Done& done) {
 }
 
 void on_cancel(State& state, ObjectId id) {
+  if (!state.owns(id)) return post(state, id.owner, letter::Stop{id, false});
   const Object* object = find_object(state, id);
-  if (object == nullptr || object->task == nullptr) return;
+  if (object == nullptr || object->task == nullptr || object->task->is_rebuild) return;
   fail(state, *object->task, FaultKind::cancelled, describe_request(*object->task) + " was cancelled");
 }
 
@@ -188,6 +230,8 @@ void fail_overdue_tasks(State& state) {
 }
 
 void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
+  if (task.kind == Task::Kind::reservation)
+    return end_reservation(state, *task.subject, {kind, std::string(message)});
   if (task.kind == Task::Kind::gang) {
     // Ending one member of a gang that has not started ends them all, and the request with them.
     Actor* member =
@@ -197,9 +241,20 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   const bool is_news = task.result != nullptr;
   if (is_news) {
     seal(state, *task.result, kind, message);
-    conclude(state, task, {});
+    conclude(state, task, {}, task.worker != nullptr ? task.worker->pid : 0);
+  }
+  if (task.executor != nullptr) {
+    if (is_news) post(state, *task.executor, letter::Steer{task.errand, letter::Steer::To::withdraw});
+    return;
+  }
+  if (task.phase == Task::Phase::loading) {
+    Worker& worker = *task.worker;
+    take_from_worker(state, task);
+    discard(state, task);
+    return worker.actor != nullptr ? send_calls(state, *worker.actor) : end_lease_if_done(state, worker);
   }
   if (task.worker != nullptr) {
+    wake_yielder(state, task);
     // Whether it has begun, and so whether its worker must be killed, is known after the recall.
     if (is_news && task.phase == Task::Phase::sent) recall(state, *task.worker);
     return;
@@ -216,25 +271,51 @@ bool spend_retry(Task& task) {
   if (task.result == nullptr || task.retries == 0) return false;
   if (task.retries > 0) --task.retries;
   ++task.attempt;
-  ++task.job->counts.retried;
+  if (!task.guest) ++task.job->counts.retried;
   return true;
+}
+
+void retry_or_fail(State& state, Task& task, FaultKind kind, const std::string& death) {
+  if (spend_retry(task)) {
+    if (task.attempt == 1 || kind == FaultKind::out_of_memory) {
+      notify(state, *task.job, fmt::format("`{}` {}; running it again", task.name(), first_line(death)));
+    }
+    return requeue(state, task);
+  }
+  if (task.guest) {
+    // Its owner has the retries, and words the error.
+    task.guest->verdict = Verdict::crashed;
+    return fail(state, task, kind, death);
+  }
+  const std::string attempts = task.attempt > 0 ? fmt::format("after {} attempts, ", task.attempt + 1) : "";
+  fail(state, task, kind, fmt::format("{}`{}` {}", attempts, task.name(), death));
 }
 
 void requeue(State& state, Task& task) {
   if (task.result == nullptr) return discard(state, task);
   if (task.kind == Task::Kind::function) return state.queue.add(task, Queue::At::front);
+  if (task.actor->phase == Actor::Phase::dead)
+    return fail_loose_call(state, task, Fault(task.actor->death), "did not run");
   task.phase = Task::Phase::queued;
   task.actor->ready.push_front(&task);
 }
 
+void settle_account(State& state, Task& task) {
+  Worker* submitter = std::exchange(task.submitter, nullptr);
+  if (submitter == nullptr) return;
+  submitter->submitted.remove(&task);
+  submitter->unreturned_credit += task.charge;
+  if (submitter->unreturned_credit < state.config.submit_budget_bytes / 8) return;
+  ++submitter->told;
+  state.out.send(submitter->id, ipc::Credit{std::exchange(submitter->unreturned_credit, 0)});
+}
+
 void discard(State& state, Task& task) {
   for (Object* object : task.dependencies) release(state, *object);
-  for (Object* object : task.kept) release(state, *object);
+  for (Object* object : task.contained) release(state, *object);
+  drop(state, task.anchor);
   if (task.demand != nullptr) --task.demand->users;
-  if (task.submitter != nullptr) {
-    task.submitter->submitted.remove(&task);
-    return_credit(state, *task.submitter, task.charge);
-  }
+  settle_account(state, task);
   state.task_pool.give_back(&task);
 }
 

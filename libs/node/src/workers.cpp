@@ -1,10 +1,8 @@
-/// Worker processes: starting them, sending them work, taking it back, and clearing up after them.
-
-#include <fmt/core.h>
+/// Worker processes: starting them, sending them work, and taking it back.
 
 #include <algorithm>
 
-#include "state.hpp"
+#include "steps.hpp"
 
 namespace rt::node {
 namespace {
@@ -23,60 +21,6 @@ void remove_from(std::vector<Worker*>& workers, const Worker& worker) {
 
 void update_lending(State& state, Worker& worker) {
   if (worker.grant) set_lent(state, *worker.grant, worker.blocked.has_value());
-}
-
-void give_up_grant(State& state, Worker& worker) {
-  if (!worker.grant) return;
-  return_grant(state, *worker.grant);
-  worker.grant.reset();
-  if (worker.role == Worker::Role::tasks) remove_from(state.busy, worker);
-}
-
-/// Such as "was killed by SIGSEGV on node a (pid 7)", and then any last words.
-std::string describe_death(const State& state, const Worker& worker, const ExitCause& cause) {
-  const std::string how = worker.offence.empty() ? cause.summary : "was killed because " + worker.offence;
-  const bool needs_colon = !cause.last_words.empty() && cause.last_words.front() != '\n';
-  return fmt::format("{} on node {} (pid {}){}{}", how, state.config.name, worker.pid,
-                     needs_colon ? ": " : "", cause.last_words);
-}
-
-/// Tasks that were only sent ahead never started, so they cost no retry.
-void recover_tasks(State& state, Worker& worker, ipc::Ticket first_unclaimed, const std::string& death) {
-  while (Task* task = worker.sent.back()) {
-    take_from_worker(state, *task);
-    // A worker that cannot even start must not be tried for ever.
-    const bool has_begun = task->ticket < std::max<ipc::Ticket>(first_unclaimed, 1);
-    if (has_begun && !spend_retry(*task)) {
-      const std::string attempts =
-          task->attempt > 0 ? fmt::format("after {} attempts, ", task->attempt + 1) : "";
-      fail(state, *task, FaultKind::worker_crashed, fmt::format("{}`{}` {}", attempts, task->name(), death));
-      continue;
-    }
-    if (has_begun && task->attempt == 1) {
-      notify(state, *task->job, fmt::format("`{}` {}; running it again", task->name(), first_line(death)));
-    }
-    requeue(state, *task);
-  }
-}
-
-/// Newest first, so that cancelling a task frees the results that only it wanted.
-void disown_submitted(State& state, Worker& worker, bool cancels_unheld) {
-  while (Task* task = worker.submitted.back()) {
-    worker.submitted.remove(task);
-    task->submitter = nullptr;
-    if (!cancels_unheld || task->result == nullptr || task->result->holds > 1) continue;
-    fail(state, *task, FaultKind::cancelled,
-         fmt::format("`{}` was cancelled, since its submitter died", task->name()));
-    propagate(state);
-  }
-}
-
-JobOutcome outcome_of(const State& state, const Worker& driver, const ExitCause& cause) {
-  if (driver.job->stop_reason) return {JobState::stopped, cause.code, *driver.job->stop_reason};
-  if (cause.code == 0) return {JobState::succeeded, 0, ""};
-  if (cause.by_signal || driver.pid == 0)
-    return {JobState::failed, cause.code, "`main` " + describe_death(state, driver, cause)};
-  return {JobState::failed, cause.code, cause.last_words};
 }
 
 }  // namespace
@@ -104,9 +48,9 @@ Worker& start_worker(State& state, Job& job, Worker::Role role, const Grant* gra
                      .node_name = state.config.name,
                      .first_serial = ++state.last_serial_block * serials_per_block,
                      .submit_budget_bytes = state.config.submit_budget_bytes,
-                     .library = job.spec.library,
-                     .directory = job.spec.directory,
-                     .environment = job.spec.environment,
+                     .library = job.setting->library,
+                     .directory = job.setting->directory,
+                     .environment = job.setting->environment,
                      .is_driver = role == Worker::Role::driver,
                      .argv = job.spec.argv,
                      .threads = worker.threads,
@@ -132,8 +76,17 @@ Worker& lease_worker(State& state, Job& job, Grant grant) {
   return worker;
 }
 
+void give_up_grant(State& state, Worker& worker) {
+  if (!worker.grant) return;
+  return_grant(state, *worker.grant);
+  worker.grant.reset();
+  if (worker.role == Worker::Role::tasks) remove_from(state.busy, worker);
+}
+
 void end_lease_if_done(State& state, Worker& worker) {
-  if (!worker.sent.empty() || !worker.grant || worker.phase != Worker::Phase::serving) return;
+  if (!worker.sent.empty() || worker.loading != nullptr || !worker.grant ||
+      worker.phase != Worker::Phase::serving)
+    return;
   give_up_grant(state, worker);
   worker.deadline = state.now + surplus_idle_time;
   state.idle.push_back(&worker);
@@ -143,10 +96,12 @@ void send_task(State& state, Worker& worker, Task& task) {
   task.phase = Task::Phase::sent;
   task.worker = &worker;
   task.ticket = worker.next_ticket++;
+  task.yielded = 0;
+  task.parked_yield = 0;
 
   ipc::Run& run = state.scratch_run;
   run.ticket = task.ticket;
-  run.id = task.result != nullptr ? task.result->id : ObjectId{};
+  run.id = task.guest ? task.guest->id : task.result != nullptr ? task.result->id : ObjectId{};
   run.function = task.function->key;
   run.signature = task.function->signature;
   run.attempt = task.attempt;
@@ -157,11 +112,19 @@ void send_task(State& state, Worker& worker, Task& task) {
   run.arguments_are_stored = task.arguments_are_stored;
   run.dependencies.clear();
   size_t inline_bytes = 0;
-  for (const Object* dependency : task.dependencies) {
-    inline_bytes += dependency->data.size();
-    const bool fits = dependency->block || inline_bytes <= run_inline_bytes;
-    run.dependencies.push_back({dependency->id, fits ? std::optional(dependency->value()) : std::nullopt});
-  }
+  const auto add = [&](Object& dependency) {
+    ipc::Value value{.data = dependency.data.view()};
+    if (dependency.body != nullptr) {
+      task.pinned.push_back(&pin(state, *dependency.body));
+      value.block = dependency.body->storage->block();
+    }
+    inline_bytes += value.data.size();
+    const bool fits = value.block || inline_bytes <= run_inline_bytes;
+    run.dependencies.push_back({dependency.id, fits ? std::optional(value) : std::nullopt});
+  };
+  for (Object* dependency : task.dependencies) add(*dependency);
+  if (run.actor) run.actor->restores = task.actor->saved != nullptr;
+  if (run.actor && run.actor->restores) add(*task.actor->saved);
   task.sent_bytes = state.out.send(worker.id, run);
   worker.sent_bytes += task.sent_bytes;
   worker.sent.push_back(&task);
@@ -177,7 +140,13 @@ Task& sent_task(Worker& worker, ipc::Ticket ticket) {
 
 void take_from_worker(State& state, Task& task) {
   Worker& worker = *std::exchange(task.worker, nullptr);
-  if (task.phase == Task::Phase::deferred) {
+  if (task.pinned.size() > 0) {
+    for (Object* body : std::exchange(task.pinned, {})) unpin(state, *body);
+  }
+  if (task.phase == Task::Phase::loading) {
+    worker.loading = nullptr;
+    state.store.has_news_for_loads = true;
+  } else if (task.phase == Task::Phase::deferred) {
     worker.deferred.erase(task.ticket);
   } else {
     worker.sent.remove(&task);
@@ -195,6 +164,15 @@ void recall(State& state, Worker& worker) {
 
 void on_recalled(State& state, Worker& worker, ipc::Ticket first, ipc::Ticket end) {
   --worker.recalls_pending;
+  state.store.has_news_for_loads = true;
+  const Task* last = worker.sent.back();
+  // What is loading came after all that was sent, and must stay behind what comes back.
+  if (worker.loading != nullptr && worker.loading->kind == Task::Kind::method && last != nullptr &&
+      last->ticket >= first) {
+    Task& behind = *worker.loading;
+    take_from_worker(state, behind);
+    requeue(state, behind);
+  }
   for (Task* task = worker.sent.back(); task != nullptr && task->ticket >= first;) {
     Task& taken = *std::exchange(task, task->in_line.previous);
     if (taken.ticket >= end) continue;
@@ -234,30 +212,6 @@ void set_blocked(State& state, Worker& worker, std::optional<ipc::Blocked> block
   if (worker.role != Worker::Role::tasks) return;
   blocked ? ++state.blocked_task_workers : --state.blocked_task_workers;
   if (blocked && worker.sent.size() > 1) recall(state, worker);
-}
-
-void on_worker_exit(State& state, Worker& worker, const ExitCause& cause) {
-  const bool was_asked = worker.phase == Worker::Phase::leaving;
-  worker.phase = Worker::Phase::doomed;
-  remove_from(state.idle, worker);
-  set_blocked(state, worker, std::nullopt);
-
-  Job& job = *worker.job;
-  const std::string death = describe_death(state, worker, cause);
-  if (worker.actor != nullptr) on_actor_crash(state, worker, cause.first_unclaimed, death);
-  recover_tasks(state, worker, cause.first_unclaimed, death);
-  give_up_grant(state, worker);
-  if (worker.role == Worker::Role::driver) end_job(state, job, outcome_of(state, worker, cause));
-
-  for (const auto& [offset, size] : worker.unsealed_blocks) state.arena.free(offset, size);
-  for (const auto& [id, held] : worker.holds) {
-    held.object->holds -= held.count - 1;
-    release(state, *held.object);
-  }
-  propagate(state);
-  disown_submitted(state, worker, !was_asked);
-  state.workers.erase(WorkerId{worker.id});
-  on_process_gone(state, job);
 }
 
 bool sweep_workers(State& state) {

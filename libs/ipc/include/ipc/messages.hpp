@@ -77,7 +77,9 @@ struct CallOptions {
   Labels labels;
   /// Tasks with these options, or the members of a group, go to as many nodes as they can.
   bool spread = false;
-  auto fields() { return std::tie(name, bundle, retries, priority, timeout, reservation, reserved_bundle, labels, spread); }
+  auto fields() {
+    return std::tie(name, bundle, retries, priority, timeout, reservation, reserved_bundle, labels, spread);
+  }
 };
 
 // From a worker to its raylet. A message that brings a new id also makes the sender its holder.
@@ -202,8 +204,13 @@ using Watch = AboutObject<Up::watch>;
 using Cancel = AboutObject<Up::cancel>;
 /// Ends an actor, or takes a reservation's name away.
 using Kill = AboutObject<Up::kill>;
-/// Undoes one Pin, answered or not.
-using Unpin = AboutObject<Up::unpin>;
+
+/// Undoes the Pin of this request, whether it was answered or not, and even with a fault.
+struct Unpin {
+  static constexpr Up tag = Up::unpin;
+  RequestId request = 0;
+  auto fields() { return std::tie(request); }
+};
 
 /// Brings a stored value into the arena and keeps it there. The Answer has the value, or a fault. It is
 /// inline only if the object was lost, and was smaller when it was made again.
@@ -222,7 +229,8 @@ struct Saved {
   auto fields() { return std::tie(value, contained); }
 };
 
-/// The next item of a running call. The Answer comes when the consumer is near enough, or is a fault if it has gone.
+/// The next item of a running call. The Answer comes when the consumer is near enough, or is a fault if it
+/// has gone.
 struct Yield {
   static constexpr Up tag = Up::yield;
   RequestId request = 0;
@@ -232,8 +240,8 @@ struct Yield {
   auto fields() { return std::tie(request, ticket, value, contained); }
 };
 
-/// Makes `id` the next item of the call `stream`, which this process submitted. After the last item it has the
-/// call's fault, or else `not_found`.
+/// Makes `id` the next item of the call `stream`, which this process submitted. After the last item it has
+/// the call's fault, or else `not_found`.
 struct Next {
   static constexpr Up tag = Up::next;
   ObjectId id;

@@ -55,7 +55,8 @@ struct Config {
   uint64_t lineage_bytes = limits::gib;
   uint64_t submit_budget_bytes = 64 * limits::mib;
   Duration unschedulable_grace = 10s;
-  /// With this many tasks blocked in `get`, only what they wait for may start. 0 for 4 a CPU, and at least 16.
+  /// With this many tasks blocked in `get`, only what they wait for may start. 0 for 4 a CPU, and at
+  /// least 16.
   uint32_t max_blocked_workers = 0;
 };
 
@@ -75,7 +76,8 @@ struct JobSpec {
   /// Its tasks go before those of a job with a lower one.
   int32_t priority = 0;
   auto fields() {
-    return std::tie(library_hash, files_hash, argv, submitter_host, directory, environment, variables, priority);
+    return std::tie(library_hash, files_hash, argv, submitter_host, directory, environment, variables,
+                    priority);
   }
 };
 

@@ -74,7 +74,8 @@ class Node {
   /// Starts a job whose home and driver are here.
   void on_job(Instant now, JobId job, JobSpec spec);
   void on_job_prepared(Instant now, JobId job, JobSetting setting);
-  /// Sends opaque log records to the job's home. Past a bound on what is unsent they are dropped, with a notice.
+  /// Sends opaque log records to the job's home. Past a bound on what is unsent they are dropped, with a
+  /// notice.
   void on_output(Instant now, JobId job, std::string records);
   /// Asks the driver to end, and kills it if it does not.
   void on_stop_job(Instant now, JobId job, const std::string& reason);

@@ -38,8 +38,8 @@ struct AskControl {
   control::talk::Question question;
 };
 
-/// For a peer's `on_frame`. Frames to one peer arrive in order, over a link that is dialled on demand. If that
-/// fails or the link breaks, drop what is unsent and call `on_link_lost`: the node sends it again.
+/// For a peer's `on_frame`. Frames to one peer arrive in order, over a link that is dialled on demand. If
+/// that fails or the link breaks, drop what is unsent and call `on_link_lost`: the node sends it again.
 struct SendFrame {
   Owner peer;
   std::string address;
@@ -108,8 +108,8 @@ struct Exit {
   std::string reason;
 };
 
-using Effect = std::variant<StartWorker, SignalWorker, Recall, AskControl, SendFrame, DropLink, PrepareJob, Notice,
-                            AppendLog, JobEnded, JobLeft, Spill, Restore, DeleteSpill, Exit>;
+using Effect = std::variant<StartWorker, SignalWorker, Recall, AskControl, SendFrame, DropLink, PrepareJob,
+                            Notice, AppendLog, JobEnded, JobLeft, Spill, Restore, DeleteSpill, Exit>;
 
 class Outbox {
  public:

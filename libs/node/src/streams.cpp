@@ -1,0 +1,111 @@
+/// Calls that yield items. The caller's node keeps the items, and skips those that a retry makes again.
+
+#include "steps.hpp"
+
+namespace rt::node {
+namespace {
+
+/// How far a producer may run ahead of its consumer.
+constexpr uint64_t items_ahead = 16;
+
+Stream& stream_of(Object& result) {
+  std::optional<Stream>& stream = result.more().stream;
+  return stream ? *stream : stream.emplace();
+}
+
+/// Takes over the caller's hold on the item.
+void add_item(State& state, Object& result, uint64_t index, Object& item) {
+  Stream& stream = stream_of(result);
+  if (index != stream.produced) return release(state, item);
+  ++stream.produced;
+  stream.items.push_back(&item);
+  serve_takers(state, result);
+}
+
+}  // namespace
+
+uint64_t allowance_of(const Task& task) {
+  if (task.guest) return task.allowance;
+  const Extras* extras = task.result != nullptr ? task.result->extras.get() : nullptr;
+  return items_ahead +
+         (extras != nullptr && extras->stream ? extras->stream->produced - extras->stream->items.size() : 0);
+}
+
+void wake_yielder(State& state, Task& task) {
+  if (task.parked_yield == 0 || task.worker == nullptr) return;
+  if (task.result == nullptr) {
+    state.out.send(task.worker->id, ipc::Answer{std::exchange(task.parked_yield, 0), FaultKind::cancelled,
+                                                "the stream was cancelled"});
+  } else if (task.yielded < allowance_of(task)) {
+    state.out.send(task.worker->id, ipc::Answer{std::exchange(task.parked_yield, 0)});
+  }
+}
+
+void on_yield(State& state, Worker& worker, const ipc::Yield& yield) {
+  Task& task = sent_task(worker, yield.ticket);
+  if (task.parked_yield != 0 || task.kind == Task::Kind::constructor) ipc::Decoder::malformed();
+  if (task.result == nullptr) {
+    seal_with_value(state, nullptr, worker, yield.value, {});
+  } else {
+    Object& item = create_own_object(state, task.result->job);
+    // Held by the worker for a moment, so that a malformed value leaks nothing.
+    give_hold(worker, item);
+    seal_with_value(state, &item, worker, yield.value, yield.contained);
+    worker.holds.erase(item.id);
+    if (task.guest) {
+      letter::Enclosures enclosures;
+      const letter::Value value = describe_value(item, enclosures);
+      post(state, task.guest->owner, letter::Item{task.guest->errand, task.yielded++, value}, enclosures);
+      release(state, item);
+    } else {
+      add_item(state, *task.result, task.yielded++, item);
+    }
+  }
+  task.parked_yield = yield.request;
+  wake_yielder(state, task);
+}
+
+void on_letter(State& state, Peer& from, const letter::Item& item) {
+  const auto found = from.forwarded.find(item.errand);
+  if (found == from.forwarded.end() || found->second->result == nullptr) return;
+  Object& result = *found->second->result;
+  Object& object = create_own_object(state, result.job);
+  seal_as(state, object, item.value);
+  add_item(state, result, item.index, object);
+}
+
+void on_next(State& state, Worker& worker, const ipc::Next& next) {
+  const auto held = worker.holds.find(next.stream);
+  if (held == worker.holds.end() || !state.owns(next.stream))
+    throw Failure("it read a stream that is not its own");
+  Object& result = *held->second.object;
+  Object& taker = hold(create_object(state, worker, next.id));
+  stream_of(result).takers.push_back(&taker);
+  if (worker.role != Worker::Role::driver) mark_wanted(state, result);
+  serve_takers(state, result);
+}
+
+void serve_takers(State& state, Object& result) {
+  Stream& stream = stream_of(result);
+  const uint64_t items_before = stream.items.size();
+  for (; !stream.takers.empty() && (!stream.items.empty() || result.is_sealed); stream.takers.pop_front()) {
+    Object& taker = *stream.takers.front();
+    if (stream.items.empty()) {
+      const bool has_failed = result.fault != FaultKind::none;
+      seal(state, taker, has_failed ? result.fault : FaultKind::not_found,
+           has_failed ? as_text(result.data.view()) : "the stream has ended");
+    } else {
+      letter::Enclosures unused;
+      seal_as(state, taker, describe_value(*stream.items.front(), unused));
+      release(state, *stream.items.front());
+      stream.items.pop_front();
+    }
+    release(state, taker);
+  }
+  Task* task = result.task;
+  if (task == nullptr || stream.items.size() == items_before) return;
+  if (task->executor == nullptr) return wake_yielder(state, *task);
+  post(state, *task->executor, letter::Steer{task->errand, letter::Steer::To::allow, allowance_of(*task)});
+}
+
+}  // namespace rt::node
