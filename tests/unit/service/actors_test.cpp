@@ -15,6 +15,23 @@
 namespace rt::service {
 namespace {
 
+// Classes, since CAF 0.17 dereferences a null pointer to spawn a function that takes no arguments.
+
+struct Failing final : caf::event_based_actor {
+  using event_based_actor::event_based_actor;
+  caf::behavior make_behavior() override {
+    quit(caf::sec::runtime_error);
+    return {};
+  }
+};
+
+struct Idle final : caf::event_based_actor {
+  using event_based_actor::event_based_actor;
+  caf::behavior make_behavior() override {
+    return {[](int) {}};
+  }
+};
+
 TEST_CASE("a budget allows so many restarts in any window") {
   RestartBudget budget(2, 10s);
   const Instant start{1h};
@@ -31,7 +48,7 @@ TEST_CASE("a failing actor is restarted until its budget is spent, and then its 
   Actors actors;
   const auto start = [&] {
     ++starts;
-    return actors.system().spawn([](caf::event_based_actor* self) { self->quit(caf::sec::runtime_error); });
+    return actors.system().spawn<Failing>();
   };
   actors.supervise("the pump", start, RestartBudget(3, 1h),
                    [&](const std::string& why) { reason.set_value(why); });
@@ -45,7 +62,7 @@ TEST_CASE("a supervised actor ends with its system, and is not restarted") {
     Actors actors;
     const auto start = [&] {
       ++starts;
-      return actors.system().spawn<caf::detached>([]() -> caf::behavior { return {[](int) {}}; });
+      return actors.system().spawn<Idle, caf::detached>();
     };
     actors.supervise("the pump", start, RestartBudget(3, 1h), [](const std::string&) {});
   }
