@@ -27,7 +27,7 @@ TEST_CASE("a library that cannot run is refused once, with the cause") {
   const Sandbox box;
   check_refused(box, "absent.so", "No such file");
   box.write("notes.so", "not a library at all");
-  check_refused(box, "notes.so", "library");
+  check_refused(box, "notes.so", "not a shared library");
   compile(box, "idle", "int helper() { return 1; }");
   check_refused(box, "idle.so", "no `main`");
   compile(box, "broken", "int missing(int); int main() { return missing(1); }");

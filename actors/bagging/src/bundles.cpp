@@ -50,7 +50,8 @@ rt::Options options_for(const Resources& bundle) {
           .gpus = bundle.gpus,
           .memory = bundle.memory,
           .gpu_memory = bundle.gpu_memory,
-          .resources = bundle.resources};
+          .resources = bundle.resources,
+          .spread = true};
 }
 
 }  // namespace rt::bagging

@@ -55,7 +55,10 @@ rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt
                      .concurrency = static_cast<uint32_t>(options->concurrency),
                      .group_size = static_cast<uint32_t>(count),
                      .keeps_arguments = (flags & RT_SPAWN_KEEPS_ARGUMENTS) != 0,
-                     .get_if_exists = (flags & RT_SPAWN_GET_IF_EXISTS) != 0};
+                     .get_if_exists = (flags & RT_SPAWN_GET_IF_EXISTS) != 0,
+                     .detached = options->detached != 0};
+    if (spawn.detached && (flags & RT_SPAWN_GROUP) != 0)
+      throw Failure("a group cannot be `detached`: spawn its members one by one");
     const std::string name(spawn.options.name);
     if (spawn.get_if_exists && name.empty()) throw Failure("get_or_spawn needs a `name` in its options");
     Encoded encoded(session, arguments, Encoded::Role::arguments);
@@ -91,26 +94,32 @@ rt_status rt_kill(rt_ref* actor) {
 rt_status rt_find(const char* name, const char* class_spelling, rt_ref** actor) {
   return guarded([&] {
     Session& session = Session::current();
-    const std::string class_name = name_in(class_spelling);
+    const std::string class_name = class_spelling != nullptr ? name_in(class_spelling) : "";
     Lock lock = session.lock();
     *actor = accept_actor(session, session.ask(lock, ipc::Find{.name = name, .class_name = class_name}).id);
   });
 }
 
 rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy,
-                     rt_ref** reservation) {
+                     const rt_options* options, rt_ref** reservation) {
   return guarded([&] {
     Session& session = Session::current();
     check_count(static_cast<int64_t>(count), "the number of bundles in a reservation");
-    ipc::Reserve reserve{.strategy = static_cast<ipc::Strategy>(strategy)};
-    if (strategy < 0 || strategy > static_cast<int32_t>(ipc::Strategy::strict_spread))
+    const ipc::CallOptions checked = checked_options(*options, Callee::reservation, "");
+    ipc::Reserve reserve{.strategy = static_cast<Strategy>(strategy),
+                         .labels = checked.labels,
+                         .name = checked.name,
+                         .detached = options->detached != 0};
+    if (strategy < 0 || strategy > static_cast<int32_t>(Strategy::strict_spread))
       throw Failure("no such strategy");
     for (const rt_resources* bundle : std::span(bundles, count))
       reserve.bundles.push_back(checked_bundle(*bundle));
 
     Lock lock = session.lock();
     reserve.id = session.mint(lock);
+    if (!reserve.name.empty()) reserve.request = session.new_request();
     session.connection.send(reserve);
     *reservation = session.refs.add(reserve.id);
+    if (reserve.request != 0) await_names(session, lock, {reserve.request}, {reservation, 1});
   });
 }

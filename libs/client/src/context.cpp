@@ -47,8 +47,7 @@ rt_status rt_get_context(rt_context* context) {
   });
 }
 
-rt_status rt_nodes(void (*visit)(void*, const char*, const rt_resources*, const rt_resources*),
-                   void* context) {
+rt_status rt_nodes(void (*visit)(void*, const rt_node*), void* context) {
   return guarded([&] {
     Session& session = Session::current();
     Lock lock = session.lock();
@@ -59,7 +58,11 @@ rt_status rt_nodes(void (*visit)(void*, const char*, const rt_resources*, const 
       std::vector<rt_custom_resource> free_custom;
       const rt_resources total = to_plain(node.total, total_custom);
       const rt_resources free = to_plain(node.free, free_custom);
-      visit(context, node.name.c_str(), &total, &free);
+      std::vector<rt_label> labels;
+      labels.reserve(node.labels.size());
+      for (const Label& label : node.labels) labels.push_back({label.key.c_str(), label.value.c_str()});
+      const rt_node plain{sizeof(rt_node), node.name.c_str(), &total, &free, labels.data(), labels.size()};
+      visit(context, &plain);
     }
   });
 }

@@ -20,6 +20,8 @@ struct rt_promise {
   std::string_view name;
   /// Set once the promise is on the heap and outlives its message.
   std::optional<std::string> kept_name;
+  /// The actor whose state is saved before the outcome is told, or null.
+  void* saved_actor = nullptr;
 };
 
 namespace rt::client {
@@ -29,6 +31,8 @@ struct Hosted {
   Activity latest;
   void* actor = nullptr;
   void (*destroy_actor)(void*) = nullptr;
+  /// Null unless the actor offers its state and may restart.
+  rt_status (*save_actor)(void*, rt_sink*) = nullptr;
 };
 
 /// Guarded by the session's lock.
@@ -52,7 +56,18 @@ void await_output_read() {
   }
 }
 
+/// A state that cannot be stored ends the actor, since a restart would otherwise undo calls that callers saw
+/// finish.
+void save_state(Session& session, rt_promise& promise) noexcept {
+  if (promise.saved_actor == nullptr) return;
+  Encoded state(session, {hosted().save_actor, std::exchange(promise.saved_actor, nullptr)},
+                Encoded::Role::result);
+  const Lock lock = session.lock();
+  session.connection.write(ipc::Saved{state.take_value(), state.contained()});
+}
+
 void settle(Session& session, rt_promise* promise, const ipc::Value& value, ipc::Ids contained) {
+  save_state(session, *promise);
   if (::__fpending(stdout) > 0) std::fflush(stdout);
   const Duration run_time = Clock::now() - promise->started;
   {
@@ -79,14 +94,16 @@ class Executor {
   bool run_next() {
     if (!claim_next()) return false;
     rt_promise promise{run_.ticket, Clock::now(), name_};
+    if (saves_) promise.saved_actor = self_;
     running = &promise;
     if (function_ != nullptr) {
       call(promise);
     } else {
       settle_with_fault(
           session_, &promise, FaultKind::type_mismatch,
-          "the actor's job has no method with this name and signature. A job contains only the methods "
-          "that it names in a `.call<>()` or in rt::expose<>()");
+          fmt::format("the actor's job has no `{}` with this signature\n"
+                      "  a job contains only the methods that it names in a `.call<>()` or in rt::expose<>()",
+                      name_));
     }
     running = nullptr;
     pins_.clear();
@@ -114,6 +131,7 @@ class Executor {
     announce();
     if (run_.timed) session_.connection.send(ipc::Started{run_.ticket});
     self_ = hosted().actor;
+    saves_ = hosted().save_actor != nullptr;
     return true;
   }
 
@@ -138,16 +156,22 @@ class Executor {
     session_.watch(*ref);
     session_.connection.flush();
     session_.wait(lock, never, [&] { return ref->is_ready(); });
-    return {ref->value.data(), ref->value.size()};
+    return {ref->value.view().data(), ref->value.size()};
   }
 
   void call(rt_promise& promise) {
     values_.clear();
     for (const ipc::Dependency& dependency : run_.dependencies) values_.push_back(fetch(dependency));
+    std::optional<rt_bytes> saved;
+    if (run_.actor && run_.actor->restores) {
+      saved = values_.back();
+      values_.pop_back();
+    }
     const size_t count = values_.size() - (run_.arguments_are_stored ? 1 : 0);
     const rt_bytes arguments =
         run_.arguments_are_stored ? values_.back() : rt_bytes{run_.arguments.data(), run_.arguments.size()};
-    const rt_call call{sizeof(rt_call), &promise, self_, arguments, values_.data(), count};
+    const rt_call call{sizeof(rt_call),          &promise, self_, arguments, values_.data(), count,
+                       saved ? &*saved : nullptr};
     function_->thunk(&call);
     if (!run_.actor) return;
     // The actor may go on reading its constructor's arguments in place.
@@ -161,6 +185,7 @@ class Executor {
   const rt_function* function_ = nullptr;
   std::string_view name_;
   void* self_ = nullptr;
+  bool saves_ = false;
   std::vector<rt_bytes> values_;
   std::vector<OwnedRef> pins_;
   std::vector<std::byte> constructor_message_;
@@ -222,20 +247,36 @@ void rt_reject(rt_promise* promise, rt_status status, const char* exception_type
   settle_with_fault(*session, promise, static_cast<FaultKind>(status), std::move(text));
 }
 
-void rt_become(rt_promise* promise, void* self, void (*destroy)(void*)) {
+void rt_become(rt_promise* promise, void* self, void (*destroy)(void*), rt_status (*save)(void*, rt_sink*)) {
   Session& session = Session::current();
   {
     const Lock lock = session.lock();
     hosted().actor = self;
     hosted().destroy_actor = destroy;
+    if (hosted().latest.actor.saves) hosted().save_actor = save;
   }
   settle(session, promise, {}, {});
+}
+
+rt_status rt_yield(rt_source item) {
+  return guarded([&] {
+    Session& session = Session::current();
+    if (running == nullptr)
+      throw Failure("an rt::Yield can be called only on the thread of its streaming function");
+    Encoded encoded(session, item, Encoded::Role::result);
+    Lock lock = session.lock();
+    const ipc::RequestId request = session.new_request();
+    session.connection.send(ipc::Yield{request, running->ticket, encoded.take_value(), encoded.contained()});
+    const ipc::Answer answer = session.await_slow_answer(lock, request, never).value();
+    if (answer.fault != FaultKind::none) throw Refusal(answer.fault, answer.message);
+  });
 }
 
 rt_promise* rt_defer(rt_promise* promise) {
   auto* kept = new rt_promise{promise->ticket, promise->started, {}, std::string(promise->name)};
   kept->name = *kept->kept_name;
   Session& session = Session::current();
+  save_state(session, *promise);
   const Lock lock = session.lock();
   session.connection.send(ipc::Deferred{promise->ticket});
   return kept;

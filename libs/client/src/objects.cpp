@@ -57,11 +57,33 @@ bool await(Session& session, Refs refs, Progress& progress, int64_t timeout_ns) 
 
   const Instant deadline = timeout_ns < 0 ? never : Clock::now() + Duration(timeout_ns);
   const auto done = std::ref(progress);
-  if (timeout_ns == 0 ? session.wait(lock, deadline, done) : session.block(lock, deadline, false, done))
+  if (timeout_ns == 0 ? session.wait(lock, deadline, done)
+                      : session.block(lock, deadline, Waiting::for_refs, done))
     return true;
   // However short the timeout, a value that already exists must count.
   if (asks_anew) session.ask(lock, ipc::Ask{});
   return progress();
+}
+
+Bytes open_stored(Session& session, ObjectId id, int64_t timeout_ns, uint64_t& lease) {
+  // However short the timeout, a value that is at hand must count.
+  constexpr Duration least_wait = 100ms;
+  Lock lock = session.lock();
+  const ipc::RequestId request = session.new_request();
+  session.connection.send(ipc::Pin{request, id});
+  const Instant deadline = timeout_ns < 0 ? never : Clock::now() + std::max(Duration(timeout_ns), least_wait);
+  const std::optional<ipc::Answer> answer = session.await_slow_answer(lock, request, deadline);
+  if (!answer || answer->fault != FaultKind::none) {
+    session.connection.send(ipc::Unpin{request});
+    if (answer) throw Refusal(answer->fault, answer->message);
+    throw Refusal(FaultKind::timeout,
+                  fmt::format("object {} is still on its way to this node", to_string(id)));
+  }
+  lease = request;
+  if (answer->block) return session.bytes_of({.block = answer->block});
+  SmallBytes& copy = session.leased_copies[lease];
+  copy.assign(as_bytes(answer->message));
+  return copy.view();
 }
 
 [[noreturn]] void run_callbacks(Session& session) {
@@ -129,18 +151,31 @@ rt_status rt_wait(rt_ref* const* refs, size_t size, size_t count, int until_fail
                                             size, waited));
     }
     if (const rt_ref* failed = until_failure != 0 ? progress.first_failed() : nullptr) {
-      throw Refusal(failed->fault, std::string(as_text(failed->value)));
+      throw Refusal(failed->fault, std::string(as_text(failed->value.view())));
     }
   });
 }
 
 int rt_is_ready(const rt_ref* ref) { return ref->is_ready() ? 1 : 0; }
 
-rt_status rt_peek(const rt_ref* ref, rt_bytes* value) {
+rt_status rt_open(rt_ref* ref, int64_t timeout_ns, rt_bytes* value, uint64_t* lease) {
   if (!ref->is_ready()) return report(FaultKind::invalid_argument, "the object is not ready");
-  if (ref->fault != FaultKind::none) return report(ref->fault, as_text(ref->value));
-  *value = {ref->value.data(), ref->value.size()};
-  return RT_OK;
+  if (ref->fault != FaultKind::none) return report(ref->fault, as_text(ref->value.view()));
+  *lease = 0;
+  *value = {ref->value.view().data(), ref->value.size()};
+  if (!ref->is_stored) return RT_OK;
+  return guarded([&] {
+    const Bytes bytes = open_stored(Session::current(), ref->id, timeout_ns, *lease);
+    *value = {bytes.data(), bytes.size()};
+  });
+}
+
+void rt_close(uint64_t lease) {
+  if (Session* session = Session::try_current()) {
+    const Lock lock = session->lock();
+    session->leased_copies.erase(lease);
+    session->connection.send(ipc::Unpin{lease});
+  }
 }
 
 rt_status rt_on_ready(rt_ref* ref, void (*callback)(void*), void* context) {

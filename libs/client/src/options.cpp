@@ -30,6 +30,21 @@ ipc::CallOptions convert(const rt_options& options, Callee callee) {
   if (options.reservation != nullptr) call.reservation = options.reservation->id;
   call.reserved_bundle = static_cast<uint32_t>(std::min<size_t>(options.reserved_bundle, UINT32_MAX));
 
+  for (const rt_label& label : std::span(options.labels, options.label_count))
+    call.labels.push_back({label.key, label.value});
+  if (*options.node != '\0') call.labels.push_back({std::string(node_name_label), options.node});
+  std::ranges::sort(call.labels);
+  call.spread = options.spread != 0;
+
+  require(options.detached == 0 ||
+              ((callee == Callee::actor || callee == Callee::reservation) && !call.name.empty()),
+          "only an actor or a reservation with a `name` can be `detached`");
+  require(!call.reservation || (call.labels.empty() && !call.spread),
+          "a `placement` already settles the node");
+  require(callee != Callee::method || (call.labels.empty() && !call.spread),
+          "a method runs where its actor does");
+  require(callee != Callee::reservation || (call.bundle == Bundle{} && !call.reservation && !call.spread),
+          "its resources go in its bundles, and its layout in its strategy");
   if (call.name.size() > limits::name_bytes)
     throw Failure(fmt::format("`name` is over {} bytes", limits::name_bytes));
   require(call.retries.value_or(0) >= ipc::unlimited, "`retries` must be 0 or more, or rt::unlimited");
@@ -66,7 +81,9 @@ ipc::CallOptions checked_options(const rt_options& options, Callee callee, const
   try {
     return convert(options, callee);
   } catch (const Failure& failure) {
-    throw Failure(fmt::format("cannot start `{}`: {}", function, failure.what()));
+    throw Failure(fmt::format("cannot {}: {}",
+                              callee == Callee::reservation ? "reserve" : "start `" + function + "`",
+                              failure.what()));
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace rt::client {
 
-enum class Callee : uint8_t { task, method, actor };
+enum class Callee : uint8_t { task, method, actor, reservation };
 
 /// The result borrows the name. Throws a Failure that names `function` and the option at fault.
 ipc::CallOptions checked_options(const rt_options& options, Callee callee, const std::string& function);

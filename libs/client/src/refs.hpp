@@ -19,9 +19,10 @@ struct rt_ref {
   std::atomic<State> state{State::unasked};
   rt::ObjectId id;
   rt::FaultKind fault = rt::FaultKind::none;
-  /// In `copy` or in the arena.
-  rt::Bytes value;
-  rt::SmallBytes copy;
+  /// The value is large, and is read in the arena under a lease.
+  bool is_stored = false;
+  /// A small value, or a fault's message.
+  rt::SmallBytes value;
 
   bool is_ready() const { return state.load(std::memory_order_acquire) == State::ready; }
 };

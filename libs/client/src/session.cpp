@@ -96,7 +96,8 @@ void Session::handle(Bytes message) {
     case ipc::Down::run: return on_run(message);
     case ipc::Down::ready: return on_ready(decoder.read<ipc::Ready>());
     case ipc::Down::answer:
-      if (auto answer = decoder.read<ipc::Answer>(); answer.request != 0)
+      if (auto answer = decoder.read<ipc::Answer>();
+          answer.request != 0 && abandoned_.erase(answer.request) == 0)
         answers_[answer.request] = std::move(answer);
       return;
     case ipc::Down::credit:
@@ -122,8 +123,8 @@ void Session::on_ready(const ipc::Ready& ready) {
   if (ref == nullptr || ref->is_ready()) return;
   ref->fault = ready.value.fault;
   if (ref->fault != FaultKind::none) ++failures_heard_;
-  if (!ready.value.block) ref->copy.assign(ready.value.data);
-  ref->value = ready.value.block ? bytes_of(ready.value) : ref->copy.view();
+  ref->is_stored = ready.is_stored;
+  ref->value.assign(ready.value.data);
   ref->state.store(rt_ref::State::ready, std::memory_order_release);
 
   if (waiting_callbacks.empty()) return;
@@ -139,6 +140,18 @@ Bytes Session::bytes_of(const ipc::Value& value) {
 ipc::Answer Session::await_answer(Lock& lock, ipc::RequestId request) {
   wait(lock, never, [&] { return answers_.contains(request); });
   return std::move(answers_.extract(request).mapped());
+}
+
+std::optional<ipc::Answer> Session::await_slow_answer(Lock& lock, ipc::RequestId request, Instant deadline) {
+  // Most come at once, and lending the CPUs for so short a time would only start another worker.
+  constexpr Duration short_wait = 2ms;
+  const auto has_come = [&] { return answers_.contains(request); };
+  if (wait(lock, std::min(deadline, Clock::now() + short_wait), has_come) ||
+      block(lock, deadline, Waiting::for_answer, has_come)) {
+    return std::move(answers_.extract(request).mapped());
+  }
+  abandoned_.insert(request);
+  return std::nullopt;
 }
 
 ObjectId Session::mint(Lock& lock, uint64_t count) {

@@ -8,6 +8,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "connection.hpp"
@@ -18,6 +19,8 @@
 namespace rt::client {
 
 using Lock = std::unique_lock<std::mutex>;
+
+enum class Waiting : uint8_t { for_refs, for_budget, for_answer };
 
 struct Callback {
   void (*function)(void*) = nullptr;
@@ -49,16 +52,18 @@ class Session {
 
   /// As `wait`, for what other work must bring about. The raylet lends out this worker's CPUs meanwhile.
   template <class Done>
-  bool block(Lock& lock, Instant deadline, bool on_budget, Done done) {
+  bool block(Lock& lock, Instant deadline, Waiting waiting, Done done) {
     if (assignment.is_driver) return wait(lock, deadline, done);
-    const bool may_end_alone = deadline != never || std::this_thread::get_id() != only_task_thread;
+    const bool may_end_alone =
+        deadline != never || waiting == Waiting::for_answer || std::this_thread::get_id() != only_task_thread;
     std::optional<uint64_t> announced;
     const bool finished = wait(lock, deadline, [&] {
       if (done()) return true;
       if (announced == heard_) return false;
       if (!announced) ++blocked_threads_;
       announced = heard_;
-      connection.send(ipc::Blocked{heard_, may_end_alone || blocked_threads_ > 1, on_budget});
+      connection.send(
+          ipc::Blocked{heard_, may_end_alone || blocked_threads_ > 1, waiting == Waiting::for_budget});
       return false;
     });
     if (announced && --blocked_threads_ == 0) connection.send(ipc::Resumed{});
@@ -67,6 +72,9 @@ class Session {
 
   ipc::RequestId new_request() { return ++last_request_; }
   ipc::Answer await_answer(Lock& lock, ipc::RequestId request);
+  /// For an answer that may have to wait for other work. Nothing at the deadline, and a later answer is
+  /// dropped.
+  std::optional<ipc::Answer> await_slow_answer(Lock& lock, ipc::RequestId request, Instant deadline);
   /// Sends a message that has a `request`, and throws a Refusal if the answer is a fault.
   template <class Question>
   ipc::Answer ask(Lock& lock, Question question) {
@@ -103,6 +111,9 @@ class Session {
   std::vector<std::vector<std::byte>> spare_buffers;
   bool retired = false;
 
+  /// By lease: values that were large once, and came back small when they were made again.
+  std::map<uint64_t, SmallBytes> leased_copies;
+
   std::multimap<ObjectId, Callback> waiting_callbacks;
   std::deque<Callback> due_callbacks;
 
@@ -124,6 +135,7 @@ class Session {
   uint64_t end_serial_ = 0;
   ipc::RequestId last_request_ = 0;
   std::map<ipc::RequestId, ipc::Answer> answers_;
+  std::set<ipc::RequestId> abandoned_;
 };
 
 /// Of the calling thread's last `throw`.

@@ -18,13 +18,14 @@ void await_budget(Session& session, Lock& lock) {
   const auto has_room = [&] { return session.spent_bytes <= session.assignment.submit_budget_bytes; };
   if (has_room()) return;
   static bool has_said_so = false;
-  if (!has_said_so && !session.block(lock, Clock::now() + stall_notice_after, true, has_room)) {
+  if (!has_said_so &&
+      !session.block(lock, Clock::now() + stall_notice_after, Waiting::for_budget, has_room)) {
     has_said_so = true;
     fmt::print(stderr,
                "rt: submitting waits until earlier calls finish: they fill the --submit-budget of {}\n",
                format_bytes(session.assignment.submit_budget_bytes));
   }
-  session.block(lock, never, true, has_room);
+  session.block(lock, never, Waiting::for_budget, has_room);
 }
 
 }  // namespace
@@ -52,6 +53,16 @@ rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options
     define(session, *function);
     session.connection.send(submit);
     *result = session.refs.add(submit.id);
+  });
+}
+
+rt_status rt_next(rt_ref* stream, rt_ref** item) {
+  return guarded([&] {
+    Session& session = Session::current();
+    Lock lock = session.lock();
+    const ObjectId id = session.mint(lock);
+    session.connection.send(ipc::Next{id, stream->id});
+    *item = session.refs.add(id);
   });
 }
 

@@ -106,7 +106,8 @@ void send_task(State& state, Worker& worker, Task& task) {
   run.signature = task.function->signature;
   run.attempt = task.attempt;
   run.timed = task.timeout > Duration::zero();
-  run.name = task.custom_name;
+  // Another job may have no such method, and needs the name to say so.
+  run.name = task.job != worker.job ? task.name() : task.custom_name;
   run.actor = task.kind == Task::Kind::constructor ? std::optional(task.actor->setup) : std::nullopt;
   run.arguments = task.arguments.view();
   run.arguments_are_stored = task.arguments_are_stored;

@@ -56,7 +56,8 @@ TEST_CASE("refs travel inside values, and keep what they name") {
 
 TEST_CASE("a large value is read in place, and cannot be written") {
   const auto ref = rt::put(mebibytes(8));
-  CHECK(rt::view(ref).data() == rt::view(ref).data());
+  const rt::View<int64_t> first = rt::view(ref);
+  CHECK(first.data() == rt::view(ref).data());
   CHECK(rt::get(rt::remote<total>(ref)) == mib);
   CHECK_HAS(failure_of<rt::WorkerCrashed>(rt::with({.retries = 0}).remote<scribble>(ref)), "SIGSEGV");
   CHECK(rt::view(ref)[0] == 1);

@@ -32,7 +32,8 @@ enum {
   RT_INVALID_ARGUMENT = 10,
   RT_NOT_FOUND = 11,
   RT_NAME_TAKEN = 12,
-  RT_TYPE_MISMATCH = 13
+  RT_TYPE_MISMATCH = 13,
+  RT_OUT_OF_DISK = 14
 };
 
 /* Why this thread's last failed call failed. */
@@ -81,8 +82,10 @@ rt_status rt_put(rt_source value, rt_ref** result);
  * none. */
 rt_status rt_wait(rt_ref* const* refs, size_t size, size_t count, int until_failure, int64_t timeout_ns);
 int rt_is_ready(const rt_ref* ref);
-/* The value or the failure of a ready ref. The bytes last as long as the ref. */
-rt_status rt_peek(const rt_ref* ref, rt_bytes* value);
+/* The value or the failure of a ready ref. A large value may first have to come from a disk or another node,
+ * and then `lease` is not 0: its bytes last until rt_close. Those of a small one last as long as the ref. */
+rt_status rt_open(rt_ref* ref, int64_t timeout_ns, rt_bytes* value, uint64_t* lease);
+void rt_close(uint64_t lease);
 /* Calls `callback` once, on a thread of the runtime, when the ref is ready. */
 rt_status rt_on_ready(rt_ref* ref, void (*callback)(void* context), void* context);
 rt_status rt_cancel(rt_ref* ref);
@@ -106,6 +109,11 @@ typedef struct {
 } rt_resources;
 
 typedef struct {
+  const char* key;
+  const char* value;
+} rt_label;
+
+typedef struct {
   size_t size;
   const char* name;
   const rt_resources* resources;
@@ -117,6 +125,12 @@ typedef struct {
   int32_t concurrency;
   rt_ref* reservation;
   size_t reserved_bundle;
+  const rt_label* labels;
+  size_t label_count;
+  /* Empty for any. */
+  const char* node;
+  int32_t spread;
+  int32_t detached;
 } rt_options;
 
 /* Functions. A thunk settles its call's promise before it returns, unless it defers. */
@@ -131,6 +145,8 @@ typedef struct {
   rt_bytes arguments;
   const rt_bytes* dependencies;
   size_t dependency_count;
+  /* For a constructor: what the actor last saved, or null. */
+  const rt_bytes* saved_state;
 } rt_call;
 
 /* `spelling` is a compiler's __PRETTY_FUNCTION__ that ends in "= NAME]"; `type` is a mangled type. */
@@ -140,8 +156,14 @@ const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelli
 rt_status rt_fulfil(rt_promise* promise, rt_source value);
 /* `exception_type` is mangled, or null if nothing was thrown. */
 void rt_reject(rt_promise* promise, rt_status status, const char* exception_type, const char* message);
-/* Fulfils a constructor's promise. */
-void rt_become(rt_promise* promise, void* self, void (*destroy)(void* self));
+/* Fulfils a constructor's promise. `save` is null, or a source that writes the state of `self`. */
+void rt_become(rt_promise* promise, void* self, void (*destroy)(void* self),
+               rt_status (*save)(void* self, rt_sink* sink));
+/* Adds an item to the stream of the calling thread's call, and waits while its consumer is far behind. */
+rt_status rt_yield(rt_source item);
+/* A ref to the next item of a call that this process submitted. After the last, it fails with RT_NOT_FOUND.
+ */
+rt_status rt_next(rt_ref* stream, rt_ref** item);
 /* Trades a method's promise for one that any thread may settle after the thunk has returned. */
 rt_promise* rt_defer(rt_promise* promise);
 
@@ -155,12 +177,14 @@ enum { RT_SPAWN_GROUP = 1, RT_SPAWN_GET_IF_EXISTS = 2, RT_SPAWN_KEEPS_ARGUMENTS 
 /* Refuses a count that is out of range before it writes to `actors`. */
 rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments,
                    int64_t count, uint32_t flags, rt_ref** actors);
+/* Ends an actor, or takes a reservation's name away. */
 rt_status rt_kill(rt_ref* actor);
-/* `class_spelling` is as for rt_register. */
+/* `class_spelling` is as for rt_register, or null for a reservation. */
 rt_status rt_find(const char* name, const char* class_spelling, rt_ref** actor);
 
+/* Of the options, it reads the name, the labels, the node and `detached`. */
 rt_status rt_reserve(const rt_resources* const* bundles, size_t count, int32_t strategy,
-                     rt_ref** reservation);
+                     const rt_options* options, rt_ref** reservation);
 
 /* Where the caller runs. Strings last until the thread's next call of the same function. */
 
@@ -179,9 +203,15 @@ typedef struct {
 } rt_context;
 rt_status rt_get_context(rt_context* context);
 
-rt_status rt_nodes(void (*visit)(void* context, const char* name, const rt_resources* total,
-                                 const rt_resources* free),
-                   void* context);
+typedef struct {
+  size_t size;
+  const char* name;
+  const rt_resources* total;
+  const rt_resources* free;
+  const rt_label* labels;
+  size_t label_count;
+} rt_node;
+rt_status rt_nodes(void (*visit)(void* context, const rt_node* node), void* context);
 
 /* What a job library exports as `rt_job_entry`. */
 typedef struct {

@@ -12,6 +12,7 @@
 #include <rt/api/options.hpp>
 #include <rt/api/ref.hpp>
 #include <rt/api/reservation.hpp>
+#include <rt/api/streams.hpp>
 
 // So that the shortest jobs need no other header.
 #include <cstdio>

@@ -3,6 +3,7 @@
 
 #include <rt/api/functions.hpp>
 #include <rt/api/options.hpp>
+#include <rt/api/streams.hpp>
 
 namespace rt {
 
@@ -21,6 +22,13 @@ class Actor {
     } else {
       return {};
     }
+  }
+
+  /// As `call`, for a method whose first parameter is an `rt::Yield`.
+  template <auto Method, class... Arguments>
+  detail::StreamOf<Method> stream(Arguments&&... arguments) const {
+    return detail::StreamOf<Method>(
+        call<Method>(detail::YieldOf<Method>{}, std::forward<Arguments>(arguments)...));
   }
 
   /// Sets the `name`, `retries` or `timeout` of a call.

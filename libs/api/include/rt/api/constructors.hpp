@@ -61,6 +61,22 @@ struct Deduce<T, std::index_sequence<I...>, Arguments...> {
 template <class T, class... Arguments>
 using Construction = Deduce<T, std::index_sequence_for<Arguments...>, std::decay_t<Arguments>...>;
 
+/// An actor that has both comes back from a restart with its state.
+template <class T>
+concept Saves = requires(T& actor) { actor.restore(actor.save()); };
+
+template <class T>
+rt_status save_state(void* self, rt_sink* sink) noexcept {
+  try {
+    Writer out(*sink);
+    write_stored(out, static_cast<T*>(self)->save());
+    return RT_OK;
+  } catch (...) {
+    // Going on would let callers see results that a restart then undoes.
+    std::terminate();
+  }
+}
+
 template <class T, class Parameters>
 struct Constructor {
   /// The arguments live as long as the actor, so a constructor may keep a reference to one.
@@ -77,7 +93,14 @@ struct Constructor {
     static Instance* instance = nullptr;
     try {
       instance = new Instance(*call);
-      rt_become(call->promise, &instance->self, [](void*) { delete instance; });
+      rt_status (*save)(void*, rt_sink*) = nullptr;
+      if constexpr (Saves<T>) {
+        save = save_state<T>;
+        using State = Stored<decltype(instance->self.save())>;
+        if (call->saved_state != nullptr) instance->self.restore(Reader(*call->saved_state).read<State>());
+      }
+      rt_become(
+          call->promise, &instance->self, [](void*) { delete instance; }, save);
     } catch (...) {
       reject_with_current_exception(call->promise);
     }

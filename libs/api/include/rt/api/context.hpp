@@ -42,20 +42,23 @@ struct Node {
   std::string name;
   /// What can be scheduled, which leaves out `--system-cpus`.
   Resources total;
-  Resources free;
+  /// Of other nodes, as of their last report.
+  Resources free{};
+  std::map<std::string, std::string> labels{};
 };
 
-/// The nodes of the cluster, as they are now.
+/// The nodes that take work, the caller's first.
 inline std::vector<Node> nodes() {
-  const auto add = [](void* list, const char* name, const rt_resources* total,
-                      const rt_resources* free) noexcept {
+  const auto add = [](void* list, const rt_node* node) noexcept {
     const auto convert = [](const rt_resources& from) {
       Resources to{from.cpus, from.overhead_cpus, from.gpus, from.memory_bytes, from.gpu_memory_bytes, {}};
       for (size_t i = 0; i < from.custom_count; ++i)
         to.resources[from.custom[i].name] = from.custom[i].amount;
       return to;
     };
-    static_cast<std::vector<Node>*>(list)->push_back({name, convert(*total), convert(*free)});
+    Node& added = static_cast<std::vector<Node>*>(list)->emplace_back(
+        Node{node->name, convert(*node->total), convert(*node->free)});
+    for (size_t i = 0; i < node->label_count; ++i) added.labels[node->labels[i].key] = node->labels[i].value;
   };
   std::vector<Node> list;
   detail::check(rt_nodes(add, &list));

@@ -41,9 +41,13 @@ struct Unschedulable : Error {
 struct Deadlock : Unschedulable {
   using Unschedulable::Unschedulable;
 };
-/// The object store is full.
+/// The object store is full, or a task was killed for want of memory and had no retries left.
 struct OutOfMemory : Error {
   using Error::Error;
+};
+/// The object store is full, and so is the disk that it spills to.
+struct OutOfDisk : OutOfMemory {
+  using OutOfMemory::OutOfMemory;
 };
 /// A call into rt made no sense, such as one for -1 CPUs.
 struct InvalidArgument : Error {
@@ -76,6 +80,7 @@ namespace detail {
     case RT_UNSCHEDULABLE: throw Unschedulable(message);
     case RT_DEADLOCK: throw Deadlock(message);
     case RT_OUT_OF_MEMORY: throw OutOfMemory(message);
+    case RT_OUT_OF_DISK: throw OutOfDisk(message);
     case RT_INVALID_ARGUMENT: throw InvalidArgument(message);
     case RT_NOT_FOUND: throw NotFound(message);
     case RT_NAME_TAKEN: throw NameTaken(message);

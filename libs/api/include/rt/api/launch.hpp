@@ -35,6 +35,12 @@ class Launcher {
     }
   }
 
+  template <auto Function, class... Arguments>
+  detail::StreamOf<Function> stream(Arguments&&... arguments) const {
+    return detail::StreamOf<Function>(
+        remote<Function>(detail::YieldOf<Function>{}, std::forward<Arguments>(arguments)...));
+  }
+
   /// Throws `NameTaken` if the options have the name of a living actor.
   template <class T, class... Arguments>
   Actor<T> spawn(Arguments&&... arguments) const {
@@ -83,6 +89,12 @@ detail::ResultRef<Function> remote(Arguments&&... arguments) {
   } else {
     return {};
   }
+}
+
+/// As `remote`, for a function whose first parameter is an `rt::Yield`.
+template <auto Function, class... Arguments>
+detail::StreamOf<Function> stream(Arguments&&... arguments) {
+  return rt::with({}).stream<Function>(std::forward<Arguments>(arguments)...);
 }
 
 /// Constructs `T(arguments...)` in a new process, and returns without waiting for it.

@@ -17,17 +17,36 @@ inline int64_t to_timeout_ns(std::optional<Seconds> timeout) {
   return timeout->count > 0 ? static_cast<int64_t>(timeout->count * 1e9) : 0;
 }
 
-inline rt_bytes peek(rt_ref* ref) {
-  rt_bytes bytes{};
-  check(rt_peek(ref, &bytes));
-  return bytes;
-}
+/// The bytes of a ready ref, which stay in memory while this lives.
+class Opened {
+ public:
+  Opened(rt_ref* ref, std::optional<Seconds> timeout) {
+    check(rt_open(ref, to_timeout_ns(timeout), &bytes_, &lease_));
+  }
+  Opened(const Opened&) = delete;
+  ~Opened() {
+    if (lease_ != 0) rt_close(lease_);
+  }
+  Reader reader() const { return Reader(bytes_); }
 
-inline rt_bytes await(const Handle& handle, std::optional<Seconds> timeout) {
+ private:
+  rt_bytes bytes_{};
+  uint64_t lease_ = 0;
+};
+
+inline rt_ref* await(const Handle& handle, std::optional<Seconds> timeout) {
   rt_ref* ref = handle.required();
   check(rt_wait(&ref, 1, 1, 0, to_timeout_ns(timeout)));
-  return peek(ref);
+  return ref;
 }
+
+/// A view's hold on its object.
+struct Viewed {
+  Viewed(const Handle& held, std::optional<Seconds> timeout)
+      : handle(held), opened(await(held, timeout), timeout) {}
+  Handle handle;
+  Opened opened;
+};
 
 template <class T>
 std::vector<rt_ref*> plain_refs(const std::vector<Ref<T>>& refs) {
@@ -51,8 +70,8 @@ Ref<detail::Stored<const T>> put(const T& value) {
 /// Waits for a value and returns a copy, or throws why there is none. After a `Timeout` the task runs on.
 template <class T>
 T get(const Ref<T>& ref, std::optional<Seconds> timeout = {}) {
-  [[maybe_unused]] const rt_bytes bytes = detail::await(detail::Access::handle(ref), timeout);
-  if constexpr (!std::is_void_v<T>) return Reader(bytes).read<T>();
+  const detail::Opened opened(detail::await(detail::Access::handle(ref), timeout), timeout);
+  if constexpr (!std::is_void_v<T>) return opened.reader().read<T>();
 }
 
 /// Returns the values in order. Throws as soon as any has failed, without waiting for the rest.
@@ -63,7 +82,7 @@ auto get(const std::vector<Ref<T>>& refs, std::optional<Seconds> timeout = {}) {
   if constexpr (!std::is_void_v<T>) {
     std::vector<T> values;
     values.reserve(plain.size());
-    for (rt_ref* ref : plain) values.push_back(Reader(detail::peek(ref)).read<T>());
+    for (rt_ref* ref : plain) values.push_back(detail::Opened(ref, timeout).reader().read<T>());
     return values;
   }
 }
@@ -73,12 +92,13 @@ auto get(std::initializer_list<Ref<T>> refs, std::optional<Seconds> timeout = {}
   return rt::get(std::vector<Ref<T>>(refs), timeout);
 }
 
-/// A stored vector or string, read in place. It keeps the object alive.
+/// A stored vector or string, read in place. It keeps the object alive, and in memory.
 template <class T>
 class View {
  public:
   View() = default;
-  View(detail::Handle handle, std::span<const T> items) : handle_(std::move(handle)), items_(items) {}
+  View(std::shared_ptr<const void> keeper, std::span<const T> items)
+      : keeper_(std::move(keeper)), items_(items) {}
 
   const T* data() const { return items_.data(); }
   size_t size() const { return items_.size(); }
@@ -90,7 +110,7 @@ class View {
   std::span<const T> span() const { return items_; }
 
  private:
-  detail::Handle handle_;
+  std::shared_ptr<const void> keeper_;
   std::span<const T> items_;
 };
 
@@ -99,9 +119,9 @@ template <class Items>
 View<typename Items::value_type> view(const Ref<Items>& ref, std::optional<Seconds> timeout = {}) {
   static_assert(detail::FlatRun<Items>,
                 "rt::view reads a string, or a vector of numbers or of plain structs of them");
-  const detail::Handle& handle = detail::Access::handle(ref);
-  Reader in(detail::await(handle, timeout));
-  return {handle, detail::read_run<typename Items::value_type>(in)};
+  const auto viewed = std::make_shared<const detail::Viewed>(detail::Access::handle(ref), timeout);
+  Reader in = viewed->opened.reader();
+  return {viewed, detail::read_run<typename Items::value_type>(in)};
 }
 
 /// Both lists keep the order of the refs that were given.

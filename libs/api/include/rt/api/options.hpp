@@ -58,6 +58,14 @@ struct Options {
   std::optional<int> concurrency{};
   /// Takes the resources out of a reservation.
   Placement placement{};
+  /// Runs only on a node that has all of these, from `--labels`.
+  std::map<std::string, std::string> labels{};
+  /// Runs only on the node of this name.
+  std::string node{};
+  /// Tasks with these options, or a group's members, go to as many nodes as they can.
+  bool spread = false;
+  /// A named actor or reservation outlives its job, as a job of its own, until it is killed or released.
+  bool detached = false;
 };
 
 /// An amount of each resource.
@@ -103,13 +111,21 @@ struct PlainOptions : rt_options {
                    from.priority.value_or(0),
                    from.concurrency.value_or(1),
                    Access::handle(from.placement.reservation).get(),
-                   from.placement.bundle},
+                   from.placement.bundle,
+                   nullptr,
+                   from.labels.size(),
+                   from.node.c_str(),
+                   from.spread,
+                   from.detached},
         amounts(from, default_cpus) {
     resources = &amounts;
+    for (const auto& [key, value] : from.labels) required.push_back({key.c_str(), value.c_str()});
+    labels = required.data();
   }
   PlainOptions(const PlainOptions&) = delete;
 
   PlainResources amounts;
+  std::vector<rt_label> required;
 };
 
 }  // namespace detail

@@ -23,6 +23,8 @@ inline void reject_with_current_exception(rt_promise* promise) noexcept {
     rt_reject(promise, RT_DEADLOCK, type, error.what());
   } catch (const Unschedulable& error) {
     rt_reject(promise, RT_UNSCHEDULABLE, type, error.what());
+  } catch (const OutOfDisk& error) {
+    rt_reject(promise, RT_OUT_OF_DISK, type, error.what());
   } catch (const OutOfMemory& error) {
     rt_reject(promise, RT_OUT_OF_MEMORY, type, error.what());
   } catch (const std::exception& error) {

@@ -36,16 +36,31 @@ class Reservation {
 template <>
 struct Codec<Reservation> : detail::HandleCodec<Reservation> {};
 
-/// Asks for all of `bundles` or none, and returns without waiting.
-inline Reservation reserve(const std::vector<Resources>& bundles, Strategy strategy = Strategy::pack) {
+/// Asks for all of `bundles` or none, and returns without waiting for them. Of the options, `name`, `labels`,
+/// `node` and `detached` apply. Bundles that are lost with a node are placed again.
+inline Reservation reserve(const std::vector<Resources>& bundles, Strategy strategy = Strategy::pack,
+                           const Options& options = {}) {
   std::vector<detail::PlainResources> plain;
   std::vector<const rt_resources*> pointers;
   plain.reserve(bundles.size());
   pointers.reserve(bundles.size());
   for (const Resources& bundle : bundles) pointers.push_back(&plain.emplace_back(bundle, 0));
+  const detail::PlainOptions rest(options, 0);
   rt_ref* ref = nullptr;
-  detail::check(rt_reserve(pointers.data(), pointers.size(), static_cast<int32_t>(strategy), &ref));
+  detail::check(rt_reserve(pointers.data(), pointers.size(), static_cast<int32_t>(strategy), &rest, &ref));
   return detail::Access::make<Reservation>(detail::Handle(ref));
+}
+
+/// Throws `NotFound` or `TypeMismatch`.
+inline Reservation find_reservation(const std::string& name) {
+  rt_ref* ref = nullptr;
+  detail::check(rt_find(name.c_str(), nullptr, &ref));
+  return detail::Access::make<Reservation>(detail::Handle(ref));
+}
+
+/// Takes a reservation's name away, which is what keeps it when it has no handle.
+inline void release(const Reservation& reservation) {
+  detail::check(rt_kill(detail::Access::handle(reservation).required()));
 }
 
 }  // namespace rt
