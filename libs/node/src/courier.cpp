@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "frame.hpp"
 #include "steps.hpp"
 
 namespace rt::node {
@@ -16,29 +17,6 @@ constexpr Duration acknowledgement_timeout = 3s;
 constexpr Duration redial_delay = 100ms;
 constexpr Duration report_out_of_reach_after = 10s;
 constexpr size_t frame_bytes = limits::mib;
-
-struct Envelope {
-  std::span<const ObjectId> ids;
-  std::string_view body;
-  auto fields() { return std::tie(ids, body); }
-};
-
-struct Frame {
-  std::string_view cluster_id;
-  Owner from;
-  Owner to;
-  std::string_view name;
-  std::string_view address;
-  /// The number of the first letter here, and how many of the receiver's the sender has acted on.
-  uint64_t first = 0;
-  uint64_t processed = 0;
-  /// The sender has heard nothing for long, so the link back to it may be the broken one.
-  bool asks_for_new_link = false;
-  std::vector<Envelope> letters;
-  auto fields() {
-    return std::tie(cluster_id, from, to, name, address, first, processed, asks_for_new_link, letters);
-  }
-};
 
 void let_go(State& state, Peer::Mail& mail) {
   for (Object* object : mail.held) release(state, *object);
