@@ -153,7 +153,7 @@ Routine<Outcome> Executor::run_body(const ipc::Run& run, const Fact& fact, const
     outcome.refs = co_await run_branch(process_, fact.items);
   } else if (fact.body == Fact::Body::nested) {
     Script script(process_, fact.seed, fact.depth, inputs.refs);
-    co_await script.run(1 + static_cast<int>(fact.seed % 5));
+    co_await script.run(1 + static_cast<int>(fact.seed % 7));
     outcome.refs = script.some_refs();
   } else if (!inputs.refs.empty() && fact.seed % 2 == 0) {
     outcome.refs.push_back(inputs.refs.front());
@@ -216,6 +216,7 @@ Routine<int> run_driver(Process& process) {
   }
   Script script(process, blend(scenario.seed, number(process.assignment.job)), 2, {});
   co_await script.run(scenario.driver_steps);
+  co_await script.look_back();
   co_return 0;
 }
 

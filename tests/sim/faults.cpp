@@ -97,11 +97,14 @@ void strike_when_busy(World& world, Instant latest) {
 
 }  // namespace
 
+Duration fault_window(const Scenario& scenario) { return 2 * scenario.span + 6s; }
+
 void schedule_faults(World& world) {
-  const Instant end = world.timeline.now() + world.scenario.span;
+  const Instant end = world.timeline.now() + fault_window(world.scenario);
   for (int i = 0; i < world.scenario.mishap_count; ++i) {
     const bool waits = world.random.percent(70);
-    world.timeline.after(world.random.between({}, world.scenario.span),
+    const Duration window = world.random.percent(60) ? world.scenario.span : fault_window(world.scenario);
+    world.timeline.after(world.random.between({}, window),
                          [&world, end, waits] { waits ? strike_when_busy(world, end) : strike(world); });
   }
 }

@@ -6,12 +6,21 @@
 #include "world.hpp"
 
 namespace rt::sim {
+namespace {
+
+/// A job's end waits this long for a node that is out of reach.
+constexpr Duration farewell_time = 8s;
+
+}  // namespace
 
 void Host::run(const node::StartWorker& start) {
   require(prepared_jobs_.contains(start.job), "protocol",
           "{} starts a worker for job {}, which it has not prepared", owner(), number(start.job));
   world_.timeline.note("{} starts w{} for job {}", owner(), number(start.worker), number(start.job));
-  processes_.emplace(start.worker, std::make_unique<Process>(world_, *this, start.worker));
+  auto fresh = std::make_unique<Process>(world_, *this, start.worker);
+  // It may die before it reads its Assign.
+  fresh->assignment = {.job = start.job, .is_driver = start.is_driver};
+  processes_.emplace(start.worker, std::move(fresh));
   post(world_.random.percent(70) ? 10us : world_.random.between(1ms, 20ms), [this, id = start.worker] {
     Process* started = process(id);
     if (started == nullptr) return;
@@ -96,10 +105,10 @@ void Host::run(const node::JobEnded& ended) {
           owner(), number(ended.job));
   require(is_detached || world_.oracle.is_over(ended.job), "jobs", "job {} ends for no reason",
           number(ended.job));
-  world_.oracle.on_job_over(ended.job);
+  const bool has_given_up = now() - world_.oracle.on_job_over(ended.job) >= farewell_time;
   prepared_jobs_.erase(ended.job);
   for (const auto& [other, host] : world_.hosts) {
-    if (world_.oracle.is_gone(other) || world_.oracle.is_gone(owner())) continue;
+    if (world_.oracle.is_gone(other) || world_.oracle.is_gone(owner()) || has_given_up) continue;
     for (const Process* process : host->processes()) {
       require(process->assignment.job != ended.job, "jobs", "job {} has ended, but w{} still runs on {}",
               number(ended.job), number(process->id), other);

@@ -33,6 +33,10 @@ void Oracle::on_interrupted(Process& process, bool for_memory) {
   }
 }
 
+Instant Oracle::on_job_over(JobId job) {
+  return ended_jobs_.emplace(job, world_.timeline.now()).first->second;
+}
+
 bool Oracle::is_over(JobId job) const {
   const auto home = homes_.find(job);
   return ended_jobs_.contains(job) || (home != homes_.end() && is_gone(home->second));

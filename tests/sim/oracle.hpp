@@ -92,7 +92,8 @@ class Oracle {
   void on_node_gone(Owner owner);
   void on_drain() { has_drained_ = true; }
   void on_job_started(JobId job, Owner home) { homes_[job] = home; }
-  void on_job_over(JobId job) { ended_jobs_.insert(job); }
+  /// Returns when that was first said.
+  Instant on_job_over(JobId job);
   void on_interrupted(Process& process, bool for_memory);
   /// A store was too full or a disk refused a write, so that any value may fail to find room.
   void on_shortage(FaultKind kind) { shortages_ |= 1U << static_cast<int>(kind); }
@@ -133,7 +134,7 @@ class Oracle {
   std::map<std::string, ObjectId> names_;
   std::set<Owner> gone_;
   std::map<JobId, Owner> homes_;
-  std::set<JobId> ended_jobs_;
+  std::map<JobId, Instant> ended_jobs_;
   uint32_t shortages_ = 0;
   bool has_drained_ = false;
 };

@@ -90,8 +90,9 @@ Verdict run(World& world) {
                            });
     }
     schedule_faults(world);
-    // A drain or a fence is followed by a boot, so the last fault's wake is longer than the fault.
-    const Duration wake = world.scenario.mishap_count > 0 ? longest_fault + 3s : Duration();
+
+    const Duration wake =
+        world.scenario.mishap_count > 0 ? fault_window(world.scenario) + longest_fault : Duration();
     world.timeline.run_until(world.timeline.now() + world.scenario.span + wake, [] { return false; });
     finish(world);
   } catch (const Violation& violation) {

@@ -24,12 +24,12 @@ node::Config machine(int index, int cpus, int slots) {
 }
 
 void add_machines(Scenario& scenario, Random& random) {
-  const uint64_t store_bytes = random.one_of({48, 64, 96, 512}) * limits::kib;
+  const uint64_t store_bytes = random.one_of({24, 48, 64, 96, 512}) * limits::kib;
   const uint64_t chunk_bytes = random.one_of({64, 128, 256, 4096});
   const uint64_t lineage_bytes = random.one_of({0, 4, 32, 4096, 4096}) * limits::kib;
   const uint64_t budget_bytes = random.one_of({4, 16, 1024}) * limits::kib;
   const uint32_t max_blocked = random.one_of({0, 0, 2, 4});
-  for (int index = 0, count = random.one_of({1, 2, 2, 3, 3, 3, 4, 4, 5, 8}); index < count; ++index) {
+  for (int index = 0, count = random.one_of({1, 2, 3, 3, 3, 4, 4, 5, 6, 8}); index < count; ++index) {
     const int cpus = random.between(1, 4);
     node::Config& config = scenario.machines.emplace_back(machine(index, cpus, random.between(2, 3)));
     for (int gpus = random.one_of({0, 0, 0, 1, 2}); gpus > 0; --gpus)
@@ -49,8 +49,10 @@ Scenario scenario_of(uint64_t seed) {
   Random random(blend(seed, 1));
   Scenario scenario{.seed = seed};
   add_machines(scenario, random);
-  const int richness = random.one_of({25, 50, 90});
+  const int richness = random.one_of({30, 60, 95});
   for (size_t i = 0; i < scenario.features.size(); ++i) scenario.features[i] = random.percent(richness);
+  // Values that can be lost are behind most of the rest.
+  if (random.percent(50)) scenario.features.set(static_cast<size_t>(Feature::large_values));
   const int danger = random.one_of({0, 15, 15, 40, 80});
   for (size_t i = 0; i < mishap_names.size(); ++i) {
     const auto mishap = static_cast<Mishap>(i);
@@ -58,9 +60,10 @@ Scenario scenario_of(uint64_t seed) {
     if (random.percent(mishap == Mishap::node_crash ? 2 * danger : danger))
       scenario.mishaps.push_back(mishap);
   }
-  scenario.mishap_count = scenario.mishaps.empty() ? 0 : random.one_of({1, 3, 6, 12});
+  scenario.mishap_count = scenario.mishaps.empty() ? 0 : random.one_of({2, 5, 10, 20});
   scenario.jobs = random.one_of({1, 1, 2, 3});
-  scenario.driver_steps = random.one_of({8, 20, 40});
+  scenario.driver_steps = random.one_of({10, 30, 60});
+  scenario.spread_percent = random.one_of({0, 30, 80});
   scenario.span = random.one_of<Duration>({200ms, 2s, 8s});
   scenario.network_latency = random.one_of<Duration>({100us, 2ms, 20ms});
   scenario.disk_latency = random.one_of<Duration>({200us, 5ms, 50ms});

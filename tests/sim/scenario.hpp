@@ -56,8 +56,10 @@ struct Scenario {
   std::vector<Mishap> mishaps;
   int mishap_count = 0;
   int jobs = 1;
+  /// The share of tasks that are sent to other nodes even if there is room at home.
+  int spread_percent = 0;
   int driver_steps = 0;
-  /// Jobs start and faults strike within this time.
+  /// Jobs start and most faults strike within this time.
   Duration span{};
   /// How long jobs may take after the last fault: far more than any program needs.
   Duration patience = 300s;

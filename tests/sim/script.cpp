@@ -10,7 +10,7 @@
 namespace rt::sim {
 namespace {
 
-constexpr size_t most_refs_kept = 12;
+constexpr size_t most_refs_kept = 20;
 
 const Bundle half_cpu{.cpus = one_unit / 2};
 const Bundle two_cpus{.cpus = 2 * one_unit};
@@ -62,6 +62,14 @@ Routine<> Script::run(int steps) {
   for (const Ref& ref : values) {
     if (process_.assignment.is_driver || random_.percent(50)) co_await get(process_, ref);
   }
+  co_return {};
+}
+
+Routine<> Script::look_back() {
+  if (random_.percent(30)) co_return {};
+  co_await process_.sleep(random_.between({}, scenario_.span + 4s));
+  for (const Ref& ref : Refs(values_)) co_await read(ref);
+  co_await run(scenario_.driver_steps / 4);
   co_return {};
 }
 
@@ -119,7 +127,7 @@ void Script::add_hazards(Fact& fact) {
 
 void Script::choose_place(Order& order) {
   Fact& fact = order.fact;
-  order.spreads = random_.percent(20);
+  order.spreads = random_.percent(scenario_.spread_percent);
   if (!has(Feature::placement, 40)) return;
   order.priority = random_.between(-1, 1);
   if (random_.percent(20)) fact.labels = {{"zone", random_.percent(50) ? "even" : "odd"}};

@@ -15,6 +15,8 @@ class Script {
   Script(Process& process, uint64_t seed, uint8_t depth, const Refs& given);
 
   Routine<> run(int steps);
+  /// Uses all that it holds once more, after the faults have done their worst.
+  Routine<> look_back();
   /// Some of what it still holds, to return inside its value.
   Refs some_refs();
 

@@ -108,6 +108,14 @@ void share_out(State& state) {
   }
 }
 
+/// Past the cap an empty bundle still takes one task, since the blocked workers may be waiting for its
+/// reservation to end.
+bool is_capped(State& state, const Demand& demand) {
+  return demand.reservation == nullptr || std::ranges::any_of(state.busy, [&](const Worker* worker) {
+           return &supply_of(state, *worker->grant->demand) == &supply_of(state, demand);
+         });
+}
+
 void start(State& state, Task& task) {
   state.queue.remove(task);
   if (task.kind == Task::Kind::gang) return start_gang(state, task);
@@ -133,7 +141,7 @@ void dispatch(State& state) {
   std::vector<Task*>& heads = state.scratch_heads;
   const auto later = [](const Task* a, const Task* b) { return precedes(*b, *a); };
   const auto offer = [&](const Demand& demand) {
-    Task* head = demand.front(only_wanted);
+    Task* head = demand.front(only_wanted && is_capped(state, demand));
     if (head == nullptr) return;
     heads.push_back(head);
     std::ranges::push_heap(heads, later);

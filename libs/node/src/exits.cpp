@@ -113,6 +113,8 @@ void on_memory_pressure(State& state, const std::string& situation, const std::v
   victim->is_killed_for_memory = true;
   victim->offence = fmt::format("memory ran short ({}; it used {})", situation, format_bytes(best.second));
   kill_worker(state, *victim);
+  // What it finishes before the signal lands must not cost a retry.
+  victim->is_ignored = false;
 }
 
 }  // namespace rt::node

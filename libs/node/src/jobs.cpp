@@ -23,8 +23,13 @@ using That = letter::AboutJob::That;
 bool is_home(const State& state, const Job& job) { return job.home == state.config.owner; }
 
 void prepare(State& state, Job& job) {
-  if (job.setting || std::exchange(job.is_preparing, true)) return;
+  if (!job.is_admitted || job.setting || std::exchange(job.is_preparing, true)) return;
   state.out.effects.emplace_back(PrepareJob{job.id, job.spec, is_home(state, job), job.is_detached});
+}
+
+void admit(State& state, Job& job) {
+  job.is_admitted = true;
+  if (!job.outcome && !job.awaiting_setting.empty()) prepare(state, job);
 }
 
 void cancel_all_work(State& state, Job& job) {
@@ -61,8 +66,8 @@ Job* find_job(State& state, JobId id) {
 }
 
 Job& start_job(State& state, JobId id, JobSpec spec, bool is_detached) {
-  Job& job =
-      state.jobs.try_emplace(id, Job{id, state.config.owner, std::move(spec), is_detached}).first->second;
+  Job& job = state.jobs.try_emplace(id, Job{id, state.config.owner, std::move(spec), is_detached, true})
+                 .first->second;
   prepare(state, job);
   // So that it knows of nodes that have only just joined.
   send_heartbeat(state);
@@ -108,8 +113,8 @@ void on_letter(State& state, Peer& from, const letter::Introduce& introduce) {
   const auto [entry, is_new] =
       state.jobs.try_emplace(introduce.job, Job{introduce.job, introduce.home, introduce.spec});
   entry->second.introduced.insert(from.owner);
-  if (is_new && from.owner != introduce.home)
-    post(state, introduce.home, letter::AboutJob{introduce.job, That::joined});
+  if (from.owner == entry->second.home) return admit(state, entry->second);
+  if (is_new) post(state, introduce.home, letter::AboutJob{introduce.job, That::joined});
 }
 
 void on_letter(State& state, Peer& from, const letter::AboutJob& about) {
@@ -118,7 +123,11 @@ void on_letter(State& state, Peer& from, const letter::AboutJob& about) {
     return post(state, from, letter::AboutJob{about.job, That::ended});
   if (job == nullptr) return;
   if (about.that == That::ended && job->home == from.owner) return end_job(state, *job, {});
-  if (about.that == That::joined) job->members.insert(from.owner);
+  if (about.that == That::admitted && job->home == from.owner) return admit(state, *job);
+  if (about.that == That::joined) {
+    job->members.insert(from.owner);
+    return post(state, from, letter::AboutJob{about.job, That::admitted});
+  }
   if (about.that != That::left) return;
   job->members.erase(from.owner);
   job->counts.submitted += about.counts.submitted;

@@ -237,8 +237,9 @@ struct Introduce {
   auto fields() { return std::tie(job, home, spec); }
 };
 struct AboutJob {
-  /// A member says that it `joined` or has `left`; the home, that the job has `ended`.
-  enum class That : uint8_t { joined, left, ended };
+  /// A member says that it `joined` or has `left`; the home, that it is `admitted` or that the job has
+  /// `ended`.
+  enum class That : uint8_t { joined, left, admitted, ended };
   JobId job{};
   That that = That::joined;
   TaskCounts counts;

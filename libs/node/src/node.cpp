@@ -79,7 +79,7 @@ void Node::on_worker_started(WorkerId worker, int pid) {
 
 void Node::on_message(Instant now, WorkerId worker, Bytes message) {
   Worker* sender = find_worker(*state_, worker);
-  if (sender == nullptr || sender->phase == Worker::Phase::doomed) return;
+  if (sender == nullptr || sender->is_ignored) return;
   try {
     handle_message(at(*state_, now), *sender, message);
   } catch (const Failure& failure) {
@@ -90,7 +90,7 @@ void Node::on_message(Instant now, WorkerId worker, Bytes message) {
 
 void Node::on_worker_broken(WorkerId worker, const std::string& reason) {
   Worker* broken = find_worker(*state_, worker);
-  if (broken == nullptr || broken->phase == Worker::Phase::doomed) return;
+  if (broken == nullptr || broken->is_ignored) return;
   broken->offence = reason;
   kill_worker(*state_, *broken);
 }

@@ -62,7 +62,9 @@ void conclude(State& state, Task& task, Duration run_time, int pid) {
     remember(state, task, result, run_time, pid);
     return release(state, result);
   }
-  if (Peer* owner = peer_of(state, task.guest->owner)) owner->guests.erase(task.guest->errand);
+  // Not `peer_of`, which hides an owner whose death is being dealt with.
+  if (const auto owner = state.cluster.peers.find(task.guest->owner); owner != state.cluster.peers.end())
+    owner->second.guests.erase(task.guest->errand);
   Actor* actor = task.actor;
   if (actor != nullptr && actor->role == Actor::Role::hosted && actor->phase != Actor::Phase::dead &&
       actor->confirmed_saves < actor->saves) {

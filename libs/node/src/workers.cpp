@@ -198,6 +198,7 @@ void retire_worker(State& state, Worker& worker) {
 }
 
 void kill_worker(State& state, Worker& worker) {
+  worker.is_ignored = true;
   if (std::exchange(worker.phase, Worker::Phase::doomed) == Worker::Phase::doomed) return;
   remove_from(state.idle, worker);
   state.out.effects.emplace_back(SignalWorker{worker.id, SignalWorker::With::kill});

@@ -15,7 +15,7 @@ struct Worker {
     serving,
     /// Asked to exit, and killed at `deadline`.
     leaving,
-    /// Being killed. Whatever it still says is ignored.
+    /// Being killed.
     doomed,
   };
   struct Held {
@@ -33,6 +33,8 @@ struct Worker {
   /// Why it was killed, if it did wrong or took too much memory.
   std::string offence;
   bool is_killed_for_memory = false;
+  /// Its work has been settled without it, or it talks nonsense.
+  bool is_ignored = false;
 
   /// What it was set up for, which cannot change.
   Devices devices;
@@ -78,6 +80,8 @@ struct Job {
   Owner home;
   JobSpec spec;
   bool is_detached = false;
+  /// Its home counts this node as a member. Nothing starts before, or the job could end without it.
+  bool is_admitted = false;
   bool is_preparing = false;
   std::optional<JobSetting> setting;
   std::vector<WeakTask> awaiting_setting;
