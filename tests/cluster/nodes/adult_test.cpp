@@ -22,6 +22,19 @@ bool is_training(const Node& node) {
   return false;
 }
 
+/// The nodes that are seen to run an actor, until there are `enough` or the job ends.
+std::set<std::string> watch_actors(const Node& head, const Process& job, size_t enough) {
+  std::set<std::string> places;
+  wait_until([&] {
+    const Json actors = head.json({"list", "actors"});
+    for (const Json& actor : actors.items()) {
+      if (actor["pid"].integer() != 0 && actor["state"].text() != "dead") places.insert(actor["node"].text());
+    }
+    return places.size() == enough || !job.running();
+  });
+  return places;
+}
+
 TEST_CASE_FIXTURE(
     Network, "eight hosts bag Adult as one does, also when two of them and the control store are killed" *
                  doctest::skip(!may_make_hosts())) {
@@ -43,14 +56,13 @@ TEST_CASE_FIXTURE(
   };
 
   Instant start = Clock::now();
-  const Result calm = check_success(head.node().rt(train("adult.data", "calm"), {}, time_to_train));
+  Process training = head.node().rt_in_background(train("adult.data", "calm"));
+  CHECK(watch_actors(head.node(), training, 8).size() == 8);
+  const Result calm = check_success(training.wait(time_to_train));
   MESSAGE("on eight hosts it took ", seconds(Clock::now() - start),
           " s: ", Json::parse(calm.out)["leaderboard"].dump());
   CHECK(predicts_the_same("calm"));
-  const Json actors = head.node().json({"list", "actors"});
-  std::set<std::string> places;
-  for (const Json& actor : actors.items()) places.insert(actor["node"].dump());
-  CHECK_MESSAGE((actors.items().size() == 8 && places.size() == 8), actors.dump());
+  CHECK(head.node().json({"list", "actors"}).items().size() == 8);
 
   start = Clock::now();
   Process stormy = head.node().rt_in_background(train("adult.data", "stormy"));
