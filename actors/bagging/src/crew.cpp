@@ -70,7 +70,7 @@ void Crew::grow() {
   // With nothing running, one member waits its turn, or fails with the reason why it never can.
   if (size == 0 && !seats_.empty()) return;
   for (detail::Member& member : hire_(options_for(bundle), std::max(size, 1), stored_data_, stored_test_)) {
-    take_next(seats_.emplace_back(Seat{std::move(member)}));
+    take_next(seats_.emplace_back(Seat{std::move(member), size}));
   }
 }
 
@@ -85,9 +85,12 @@ void Crew::take_next(Seat& seat) {
 bool Crew::collect(Seat& seat) {
   try {
     results_.push_back(rt::get(seat.result));
-  } catch (const ActorDied& death) {
+  } catch (const Error& error) {
+    // A group can become too wide for the cluster between looking and asking, when a node dies.
+    const bool was_too_wide = seat.group_size > 1 && dynamic_cast<const Unschedulable*>(&error) != nullptr;
+    if (!was_too_wide && dynamic_cast<const ActorDied*>(&error) == nullptr) throw;
     if (options_.retries != rt::unlimited && seat.work.losses++ >= options_.retries) throw;
-    report({.event = Progress::Event::lost, .fold = seat.work.fold.name, .cause = death.what()});
+    report({.event = Progress::Event::lost, .fold = seat.work.fold.name, .cause = error.what()});
     queue_.push_front(std::move(seat.work));
     return false;
   }

@@ -22,6 +22,7 @@ class Crew {
   };
   struct Seat {
     detail::Member member;
+    int group_size = 1;
     Work work{};
     Ref<learn::FoldResult> result{};
   };

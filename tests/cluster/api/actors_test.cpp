@@ -152,6 +152,15 @@ TEST_CASE("on a restart the running call fails unless it has retries, and the re
         -1);
 }
 
+TEST_CASE("an actor that offers save and restore comes back with its state") {
+  const auto ledger = rt::with({.retries = 1, .restarts = 1}).spawn<Ledger>(size_t{1});
+  CHECK(rt::get(ledger.call<&Ledger::add>(5)) == 5);
+  const int pid = rt::get(ledger.call<&Ledger::pid>());
+  ::kill(pid, SIGKILL);
+  REQUIRE(is_gone(pid));
+  CHECK(rt::get(ledger.call<&Ledger::add>(1)) == 6);
+}
+
 TEST_CASE("a call can time out or be cancelled without harm to the actor") {
   const auto gate = rt::spawn<Gate>();
   failure_of<rt::Timeout>(gate.with({.timeout = 20ms}).call<&Gate::pass>(1));

@@ -83,6 +83,18 @@ TEST_CASE("a value that the store cannot take is a typed error, for a put and fo
   CHECK_THROWS_AS(rt::put(mebibytes(40)), rt::OutOfMemory);
 }
 
+TEST_CASE("a job puts and reads back four times the store's size") {
+  std::vector<rt::Ref<Numbers>> refs(32);
+  for (size_t i = 0; i < refs.size(); ++i) refs[i] = rt::put(Numbers(mib, static_cast<int64_t>(i)));
+  std::vector<rt::Ref<int64_t>> totals;
+  totals.reserve(refs.size());
+  for (const auto& ref : refs) totals.push_back(rt::remote<total>(rt::remote<same<Numbers>>(ref)));
+  for (size_t i = 0; i < refs.size(); ++i) {
+    CHECK((rt::get(refs[i]) == Numbers(mib, static_cast<int64_t>(i))));
+    CHECK(rt::get(totals[i]) == i * mib);
+  }
+}
+
 TEST_CASE("a Cap'n Proto message is a value") {
   rt::Message<Sample> sample;
   sample.builder().setName("before");

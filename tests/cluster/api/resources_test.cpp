@@ -13,6 +13,12 @@ struct Holder {
   std::string devices() const { return variable("CUDA_VISIBLE_DEVICES"); }
 };
 
+std::string borrow_a_gpu() {
+  const rt::Reservation group = rt::reserve({{.cpus = 0.5, .gpus = 1}});
+  return rt::get(
+      rt::with({.cpus = 0.5, .gpus = 1, .placement = group[0]}).remote<variable>("CUDA_VISIBLE_DEVICES"));
+}
+
 /// How many of `count` tasks with these options run at once. A task of lower priority shows when no more will
 /// start.
 size_t running_at_once(const rt::Options& options, size_t count, size_t expected) {
@@ -70,4 +76,24 @@ TEST_CASE("a reservation holds its bundles for the work that is placed in it, un
 TEST_CASE("a reservation that cannot fit fails, with what was placed in it") {
   const rt::Reservation reserved = rt::reserve({{.cpus = 1}, {.cpus = 9}});
   CHECK_HAS(failure_of<rt::Unschedulable>(rt::with({.placement = reserved[0]}).remote<own_pid>()), "9 CPUs");
+}
+
+TEST_CASE("100 tasks that each reserve, use and free a group on one GPU all finish") {
+  const auto other_gpu = rt::with({.gpus = 1}).spawn<Holder>();
+  rt::get(other_gpu.ready());
+  std::vector<rt::Ref<std::string>> refs(100);
+  std::ranges::generate(refs, [] { return rt::remote<borrow_a_gpu>(); });
+  CHECK(rt::get(refs, 120s) == std::vector<std::string>(100, "1"));
+}
+
+TEST_CASE("a named reservation is found, and lasts until it is released") {
+  REQUIRE(all_is_free());
+  rt::get(rt::reserve({{.gpus = 2}}, rt::Strategy::pack, {.name = "rig"}).ready());
+  CHECK(rt::get(rt::with({.cpus = 0, .gpus = 2, .placement = rt::find_reservation("rig")[0]})
+                    .remote<same<int>>(1)) == 1);
+  CHECK_THROWS_AS(rt::reserve({{.cpus = 1}}, rt::Strategy::pack, {.name = "rig"}), rt::NameTaken);
+  CHECK_THROWS_AS(rt::find<Holder>("rig"), rt::TypeMismatch);
+  rt::release(rt::find_reservation("rig"));
+  CHECK_THROWS_AS(rt::find_reservation("rig"), rt::NotFound);
+  CHECK(all_is_free());
 }

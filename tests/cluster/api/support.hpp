@@ -49,7 +49,9 @@ inline bool is_gone(int pid) {
   return eventually([&] { return ::kill(pid, 0) != 0; });
 }
 inline bool all_is_free() {
-  return eventually([] { return rt::nodes()[0].free == rt::nodes()[0].total; });
+  return eventually([] {
+    return std::ranges::all_of(rt::nodes(), [](const rt::Node& node) { return node.free == node.total; });
+  });
 }
 
 template <class T>
@@ -57,6 +59,17 @@ T same(T value) {
   return value;
 }
 inline int own_pid() { return ::getpid(); }
+
+/// Comes back from a restart with what it was given.
+struct Ledger {
+  int add(int amount) { return total += amount; }
+  std::string node() const { return rt::context().node; }
+  int pid() const { return ::getpid(); }
+  std::vector<int> save() const { return std::vector(state_size, total); }
+  void restore(const std::vector<int>& state) { total = state.back(); }
+  size_t state_size = 1;
+  int total = 0;
+};
 
 /// Lets a test decide when other work may go on, and records what happened in what order.
 class Gate {
