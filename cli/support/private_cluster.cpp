@@ -13,6 +13,7 @@ namespace rt::cli {
 namespace {
 
 constexpr Duration max_time_to_stop = 15s;
+constexpr Duration max_time_to_notice = 5s;
 
 }  // namespace
 
@@ -29,6 +30,11 @@ service::ClusterInfo PrivateCluster::wait_until_ready() {
   head_.wait_until_ready();
   if (const std::optional<service::ClusterInfo> info = service::find_cluster(home_)) return *info;
   throw Failure("the private cluster ended as soon as it had started: " + stop());
+}
+
+std::string PrivateCluster::stop_after_loss() {
+  service::wait_readable(last_words_.read.get(), Clock::now() + max_time_to_notice);
+  return stop();
 }
 
 std::string PrivateCluster::stop() noexcept {

@@ -18,6 +18,9 @@ class PrivateCluster {
   service::ClusterInfo wait_until_ready();
   /// Returns when nothing of the cluster is left. If it had ended of itself, this says why.
   std::string stop() noexcept;
+  /// As `stop`, once a link has broken. The supervisor, which may hear of that later, gets a moment to say
+  /// why.
+  std::string stop_after_loss();
 
  private:
   ScratchFolder folder_;

@@ -127,7 +127,7 @@ int run_privately(const service::NodeSettings& node, const JobRequest& request, 
   try {
     return submit_and_follow(identity, info, request, payload, interrupt);
   } catch (const wire::LinkLost&) {
-    const std::string cause = cluster.stop();
+    const std::string cause = cluster.stop_after_loss();
     throw Failure("the job is lost: " + (cause.empty() ? "its raylet went away" : cause));
   }
 }

@@ -57,7 +57,8 @@ TEST_CASE_FIXTURE(Sandbox, "of several starts in one home, one wins and the othe
 TEST_CASE_FIXTURE(Sandbox, "a taken port fails at once, is named, and leaves nothing behind") {
   const service::Listening taken = service::listen_on({"127.0.0.1", 0}, "--port");
   const std::string port = std::to_string(taken.endpoint.port);
-  check_error(rt({"start", "--head", "--port", port, "--dashboard-port", "0"}), "port " + port);
+  check_error(rt({"start", "--head", "--port", port, "--node-port", "0", "--dashboard-port", "0"}),
+              "port " + port);
   check_error(rt({"start", "--head", "--port", "0", "--dashboard-port", port}), "--dashboard-port");
   CHECK(is_clean(*this));
   CHECK_FALSE(std::filesystem::exists(home() + "/cluster.json"));
@@ -67,7 +68,9 @@ TEST_CASE_FIXTURE(Sandbox, "a taken port fails at once, is named, and leaves not
 TEST_CASE_FIXTURE(Head, "a head can start again at once on the ports that it had") {
   const Json before = json({"status"});
   REQUIRE(rt({"stop"}).status == 0);
-  start_head({"--port", port_of(before["address"]), "--dashboard-port", port_of(before["dashboard_url"])});
+  start_head({"--port", port_of(before["address"]), "--node-port",
+              port_of(before["nodes"].items().at(0)["address"]), "--dashboard-port",
+              port_of(before["dashboard_url"])});
   const Json after = json({"status"});
   CHECK(after["address"].text() == before["address"].text());
   CHECK(after["cluster_id"].text() == before["cluster_id"].text());
