@@ -58,6 +58,7 @@ int eat_memory(int pause_us) {
 
 struct Counter {
   int add(int amount) { return total += amount; }
+  void tell() const { say("the total is " + std::to_string(total)); }
   int total = 0;
 };
 
@@ -74,6 +75,13 @@ void work_through_outage(const std::string& node) {
     total = rt::get(counter.call<&Counter::add>(rt::with(on(node)).remote<square>(i)));
   say("carried on to " + std::to_string(total));
   await_cue("end");
+}
+
+void leave_tally_behind(const std::string& node) {
+  rt::Options options = on(node);
+  options.name = "tally";
+  options.detached = true;
+  rt::get(rt::with(options).spawn<Counter>().call<&Counter::add>(7));
 }
 
 void fill_store() {
@@ -148,6 +156,8 @@ int main(int argc, char** argv) {
     say("attempt " + std::to_string(rt::get(rt::remote<eat_memory>(std::stoi(words.at(1))))));
   if (chore == "outage") work_through_outage(words.at(1));
   if (chore == "tally") say(std::to_string(rt::get(rt::find<Counter>("tally").call<&Counter::add>(0))));
+  if (chore == "detach") leave_tally_behind(words.at(1));
+  if (chore == "tell") rt::get(rt::find<Counter>("tally").call<&Counter::tell>());
   if (chore == "fill") fill_store();
   if (chore == "count") count_until(words.at(1));
   return 0;

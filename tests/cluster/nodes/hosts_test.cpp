@@ -113,5 +113,32 @@ TEST_CASE_FIXTURE(TwoHosts, "a node that is cut off is declared dead, and joins 
   check_success(head.node().rt(chore({"shell", "a", "true"})));
 }
 
+TEST_CASE_FIXTURE(TwoHosts, "a link to the head that dies in silence is replaced before the node is missed" *
+                                doctest::skip(!may_make_hosts())) {
+  join(a, head.ipv4() + ":7265");
+  Process job = start_waiting(head.node(), {"cue-on", "a", "/dev/shm/go"});
+  // As a firewall does that has forgotten the connection.
+  a.shell(
+      "ip rule add blackhole sport $(ss -Htn state established dport 7265 | awk '{sub(/.*:/, \"\", $3); "
+      "print $3}')");
+  CHECK(wait_until(
+      [&] { return contains(read_file(a.node().file("logs/raylet.log")), "the control store is back"); }));
+  a.shell("touch /dev/shm/go");
+  check_success(job.wait());
+  CHECK(becomes(head.node(), "a", "alive", 1, 0s));
+}
+
+TEST_CASE_FIXTURE(TwoHosts, "a node stays alive while it fetches a job's files over a slow link" *
+                                doctest::skip(!may_make_hosts())) {
+  join(a, head.ipv4() + ":7265");
+  // That takes 5 s, which is longer than a node may be silent.
+  head.shell(
+      "mkdir work; head -c 10000000 /dev/zero > work/data; tc qdisc add dev eth0 root tbf rate 16mbit burst "
+      "32k latency 50ms");
+  check_says(check_success(head.node().rt(chore({"shell", "a", "wc -c data"}, {"--working-dir", "work"}))),
+             "10000000 data");
+  CHECK_FALSE(contains(read_file(a.node().file("logs/raylet.log")), "lost the link"));
+}
+
 }  // namespace
 }  // namespace rt::test

@@ -32,6 +32,20 @@ TEST_CASE_FIXTURE(Cluster, "a job that is submitted on a joined node has its dri
   check_says(head.rt({"job", "logs", "1"}), "from the head");
 }
 
+TEST_CASE_FIXTURE(Cluster,
+                  "a detached actor's job has a record and a log, and can be stopped like any other") {
+  const Node a = add("a");
+  check_success(a.rt(chore({"detach", "head"})));
+  CHECK(json({"job", "status", "2"})["state"].text() == "running");
+  check_success(head.rt(chore({"tell"})));
+  Process follower = rt_in_background({"job", "logs", "2", "--follow"});
+  CHECK_MESSAGE(follower.wait_for_output("the total is 7"), follower.err());
+  check_success(rt({"job", "stop", "2"}));
+  follower.wait();
+  CHECK(json({"job", "status", "2"})["state"].text() == "stopped");
+  check_failure(head.rt(chore({"tell"})), {"NotFound"});
+}
+
 TEST_CASE_FIXTURE(Cluster, "a drained node finishes its work, and then stops altogether") {
   const Node a = add("a");
   Process job = start_waiting(head, {"cue-on", "a", "go"});
