@@ -82,6 +82,8 @@ void ask_about(State& state, Demand& demand, Task& head) {
         plan.placed.push_back(part != nullptr ? part->id.owner : Owner{});
     }
     question = std::move(plan);
+    // The plan may include this node, so it should not rest on an old report.
+    if (state.cluster.has_changed_load) send_heartbeat(state);
   }
   demand.is_asking = true;
   ++demand.users;
