@@ -1,4 +1,12 @@
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
 add_executable(plain_folds plain_folds.cpp)
 target_link_libraries(plain_folds PRIVATE rt::learn)
 # Beside `rt`, where it finds LightGBM in the same way.
 set_target_properties(plain_folds PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${RT_BIN_DIR}")
+
+find_package(CapnProto REQUIRED)
+capnp_generate_cpp(message_source message_header ring_message.capnp)
+add_executable(ring_codec ring_codec.cpp ${message_source})
+target_include_directories(ring_codec SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(ring_codec PRIVATE rt::ipc CapnProto::capnp)

@@ -43,7 +43,7 @@ void run_suite(const std::string& file) {
   CHECK_MESSAGE(result.status == 0, result);
   CHECK_FALSE(contains(result.out, " 0 passed"));
   CHECK(cluster.json({"list", "objects"}).items().empty());
-  CHECK(wait_until([&] { return cluster.json({"status"})["store_used_bytes"].integer() == 0; }));
+  CHECK(wait_until([&] { return cluster.json({"status"})["store"]["used_bytes"].integer() == 0; }));
 }
 
 }  // namespace
@@ -58,8 +58,8 @@ TEST_CASE_FIXTURE(FourNodes, "in a broadcast no node sends the value more than a
   int64_t all = 0;
   const rt::Json status = json({"status"});
   for (const rt::Json& node : status["nodes"].items()) {
-    CHECK(node["sent_bytes"].integer() < size * 3 / 2);
-    all += node["sent_bytes"].integer();
+    CHECK(node["status"]["store"]["sent_bytes"].integer() < size * 3 / 2);
+    all += node["status"]["store"]["sent_bytes"].integer();
   }
   CHECK(all >= 3 * size);
 }
