@@ -13,6 +13,7 @@ namespace rt::cli {
 namespace {
 
 constexpr Duration max_time_to_stop = 15s;
+constexpr Duration max_time_to_notice = 5s;
 
 }  // namespace
 
@@ -25,10 +26,15 @@ PrivateCluster::PrivateCluster(const service::NodeSettings& node)
   last_words_.write = {};
 }
 
-std::string PrivateCluster::wait_until_ready() {
+service::ClusterInfo PrivateCluster::wait_until_ready() {
   head_.wait_until_ready();
-  if (const std::optional<service::ClusterInfo> info = service::find_cluster(home_)) return info->address;
+  if (const std::optional<service::ClusterInfo> info = service::find_cluster(home_)) return *info;
   throw Failure("the private cluster ended as soon as it had started: " + stop());
+}
+
+std::string PrivateCluster::stop_after_loss() {
+  service::wait_readable(last_words_.read.get(), Clock::now() + max_time_to_notice);
+  return stop();
 }
 
 std::string PrivateCluster::stop() noexcept {

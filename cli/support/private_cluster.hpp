@@ -14,10 +14,13 @@ class PrivateCluster {
   ~PrivateCluster() { stop(); }
 
   const wire::Token& token() const { return token_; }
-  /// Gives the head's address, or throws the Failure that kept it from starting.
-  std::string wait_until_ready();
+  /// Gives where it listens, or throws the Failure that kept it from starting.
+  service::ClusterInfo wait_until_ready();
   /// Returns when nothing of the cluster is left. If it had ended of itself, this says why.
   std::string stop() noexcept;
+  /// As `stop`, once a link has broken. The supervisor, which may hear of that later, gets a moment to say
+  /// why.
+  std::string stop_after_loss();
 
  private:
   ScratchFolder folder_;

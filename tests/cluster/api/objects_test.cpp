@@ -56,7 +56,8 @@ TEST_CASE("refs travel inside values, and keep what they name") {
 
 TEST_CASE("a large value is read in place, and cannot be written") {
   const auto ref = rt::put(mebibytes(8));
-  CHECK(rt::view(ref).data() == rt::view(ref).data());
+  const rt::View<int64_t> first = rt::view(ref);
+  CHECK(first.data() == rt::view(ref).data());
   CHECK(rt::get(rt::remote<total>(ref)) == mib);
   CHECK_HAS(failure_of<rt::WorkerCrashed>(rt::with({.retries = 0}).remote<scribble>(ref)), "SIGSEGV");
   CHECK(rt::view(ref)[0] == 1);
@@ -80,6 +81,18 @@ TEST_CASE("a value that the store cannot take is a typed error, for a put and fo
   CHECK_HAS(failure_of<rt::OutOfMemory>(rt::remote<mebibytes>(65)), "`mebibytes`");
   const auto pinned = rt::view(rt::put(mebibytes(40)));
   CHECK_THROWS_AS(rt::put(mebibytes(40)), rt::OutOfMemory);
+}
+
+TEST_CASE("a job puts and reads back four times the store's size") {
+  std::vector<rt::Ref<Numbers>> refs(32);
+  for (size_t i = 0; i < refs.size(); ++i) refs[i] = rt::put(Numbers(mib, static_cast<int64_t>(i)));
+  std::vector<rt::Ref<int64_t>> totals;
+  totals.reserve(refs.size());
+  for (const auto& ref : refs) totals.push_back(rt::remote<total>(rt::remote<same<Numbers>>(ref)));
+  for (size_t i = 0; i < refs.size(); ++i) {
+    CHECK((rt::get(refs[i]) == Numbers(mib, static_cast<int64_t>(i))));
+    CHECK(rt::get(totals[i]) == i * mib);
+  }
 }
 
 TEST_CASE("a Cap'n Proto message is a value") {

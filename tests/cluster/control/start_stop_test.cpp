@@ -57,7 +57,8 @@ TEST_CASE_FIXTURE(Sandbox, "of several starts in one home, one wins and the othe
 TEST_CASE_FIXTURE(Sandbox, "a taken port fails at once, is named, and leaves nothing behind") {
   const service::Listening taken = service::listen_on({"127.0.0.1", 0}, "--port");
   const std::string port = std::to_string(taken.endpoint.port);
-  check_error(rt({"start", "--head", "--port", port, "--dashboard-port", "0"}), "port " + port);
+  check_error(rt({"start", "--head", "--port", port, "--node-port", "0", "--dashboard-port", "0"}),
+              "port " + port);
   check_error(rt({"start", "--head", "--port", "0", "--dashboard-port", port}), "--dashboard-port");
   CHECK(is_clean(*this));
   CHECK_FALSE(std::filesystem::exists(home() + "/cluster.json"));
@@ -67,7 +68,9 @@ TEST_CASE_FIXTURE(Sandbox, "a taken port fails at once, is named, and leaves not
 TEST_CASE_FIXTURE(Head, "a head can start again at once on the ports that it had") {
   const Json before = json({"status"});
   REQUIRE(rt({"stop"}).status == 0);
-  start_head({"--port", port_of(before["address"]), "--dashboard-port", port_of(before["dashboard_url"])});
+  start_head({"--port", port_of(before["address"]), "--node-port",
+              port_of(before["nodes"].items().at(0)["address"]), "--dashboard-port",
+              port_of(before["dashboard_url"])});
   const Json after = json({"status"});
   CHECK(after["address"].text() == before["address"].text());
   CHECK(after["cluster_id"].text() == before["cluster_id"].text());
@@ -130,21 +133,24 @@ TEST_CASE_FIXTURE(Sandbox, "a service's start-up error is the command's, and lea
   CHECK(is_clean(*this));
 }
 
-TEST_CASE_FIXTURE(Head, "an idle head does not wake up") {
+TEST_CASE_FIXTURE(Head, "an idle head wakes for its heartbeats, and polls nothing") {
+  constexpr int64_t max_wakeups_a_second = 60;
   const auto wakeups = [this] {
-    std::string counts;
+    const std::string key = "\nvoluntary_ctxt_switches:";
+    int64_t count = 0;
     for (const ProcessEntry& process : processes()) {
       const std::string threads = fmt::format("/proc/{}/task/", process.pid);
       for (const std::string& thread : list_folder(threads)) {
         const std::string status = try_read_file(threads + thread + "/status").value_or("");
-        counts += status.substr(std::min(status.size(), status.find("voluntary_ctxt_switches")));
+        if (const size_t at = status.find(key); at != std::string::npos)
+          count += std::stoll(status.substr(at + key.size()));
       }
     }
-    return counts;
+    return count;
   };
   CHECK(wait_until([&] {
-    const std::string before = wakeups();
-    return !wait_until([&] { return wakeups() != before; }, 500ms);
+    const int64_t before = wakeups();
+    return !wait_until([&] { return wakeups() - before > max_wakeups_a_second; }, 1s);
   }));
 }
 
