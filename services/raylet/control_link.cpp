@@ -115,6 +115,7 @@ void ControlLink::ask(const node::AskControl& question) {
       send(question.question).then([this, number, ticket = question.ticket](auto&& reply) {
         if (number != link_number_) return;
         auto answer = ipc::from_bytes<talk::Answer>(wire::view(reply.getAnswer()));
+        if (std::holds_alternative<talk::Pulse>(answer)) pulsed_.raise();
         engine_.tell(
             [&](node::Node& node, Instant now) { node.on_control_answer(now, ticket, std::move(answer)); });
       });
@@ -126,6 +127,10 @@ void ControlLink::ask(const node::AskControl& question) {
   tasks_->add(answered.catch_([this, number](kj::Exception&& error) {
     drop(number, wire::is_link_lost(error) ? "it broke" : wire::message_of(error));
   }));
+}
+
+void ControlLink::after_next_pulse(std::function<void()> then) {
+  tasks_->add(pulsed_.next().exclusiveJoin(when_down()).then(std::move(then)));
 }
 
 kj::Promise<void> ControlLink::leave() {

@@ -39,6 +39,8 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
 
   /// Does nothing while the link is down, since the node then asks again.
   void ask(const node::AskControl& question);
+  /// Calls `then` once the node has heard the answer to a heartbeat, or the link is down.
+  void after_next_pulse(std::function<void()> then);
   /// Has the node declared dead, if the link is up.
   kj::Promise<void> leave();
   /// Makes the call once the link is up, and again until it is answered. So a repeat must be harmless.
@@ -71,6 +73,7 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
   uint64_t link_number_ = 0;
   Signal came_up_;
   Signal went_down_;
+  Signal pulsed_;
   std::optional<kj::TaskSet> tasks_;
 };
 

@@ -40,7 +40,10 @@ inline void Effects::run(node::AskControl& question) {
 inline void Effects::run(node::PrepareJob& prepare) {
   if (prepare.is_detached) jobs_.adopt(prepare.job);
   if (!prepare.is_home) logs_.open_outbound(prepare.job);
-  sites_.prepare(prepare.job, prepare.spec);
+  const std::function<void()> go_on = sites_.prepare(prepare.job, prepare.spec);
+  // The node sends a heartbeat with each new job. A driver that began before the answer could miss a node
+  // that had joined before it was submitted.
+  prepare.is_home ? control_.after_next_pulse(go_on) : go_on();
 }
 
 inline void Effects::run(node::AppendLog& output) {

@@ -31,7 +31,7 @@ void make_folder(const std::string& folder, const std::string& archive) {
 JobSites::JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder)
     : engine_(engine), cache_(cache), folder_(scratch_folder), host_(service::host_key()) {}
 
-void JobSites::prepare(JobId job, const node::JobSpec& spec) {
+std::function<void()> JobSites::prepare(JobId job, const node::JobSpec& spec) {
   if (sites_.empty()) engine_.staff().watch_memory(true);
   const bool is_submitters_host = spec.submitter_host == host_;
   const auto site = std::make_shared<Site>(Site{.job = job, .owns_folder = !is_submitters_host});
@@ -46,6 +46,10 @@ void JobSites::prepare(JobId job, const node::JobSpec& spec) {
   setting.environment = is_submitters_host ? spec.environment : service::current_environment();
   if (site->owns_folder) set_variable(setting.environment, "PWD=" + setting.directory);
   for (const std::string& entry : spec.variables) set_variable(setting.environment, entry);
+  return [go_on = then(site, &JobSites::await_library)] { go_on(""); };
+}
+
+void JobSites::await_library(const SitePtr& site) {
   FileCache::when_written(site->library, then(site, &JobSites::await_archive));
 }
 

@@ -12,8 +12,9 @@ class JobSites {
  public:
   JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder);
 
-  /// Answers with `on_job_prepared`, unless the job is cleared first.
-  void prepare(JobId job, const node::JobSpec& spec);
+  /// Begins to fetch. Once the result has been called, and unless the job is cleared first, it goes on and
+  /// answers with `on_job_prepared`.
+  [[nodiscard]] std::function<void()> prepare(JobId job, const node::JobSpec& spec);
   /// For a job that has no process left here.
   void clear(JobId job);
 
@@ -32,6 +33,7 @@ class JobSites {
 
   /// Goes on with `step`, unless there is an error or the site has been cleared.
   FileCache::Then then(const SitePtr& site, Step step);
+  void await_library(const SitePtr& site);
   void await_archive(const SitePtr& site);
   void furnish(const SitePtr& site);
   void answer(const SitePtr& site);
