@@ -46,6 +46,7 @@ void complete(Oracle& oracle, Order& order, const PackedArguments& arguments) {
   fact.answer = fact.seed;
   for (const Ref& ref : order.dependencies) fact.answer = blend(fact.answer, oracle.fact(ref->id).answer);
   fact.needs = arguments.dependencies;
+  fact.has_refs = !order.contained.empty();
   if (order.actor) fact.needs.push_back(fact.actor = order.actor->id);
   if (order.reservation) fact.needs.push_back(order.reservation->id);
 }

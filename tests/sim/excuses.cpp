@@ -54,7 +54,7 @@ bool Oracle::explains_alone(ObjectId id, const Fact& fact, FaultKind kind) {
       return fact.timeout > Duration::zero() && world_.timeline.now() - fact.timeout >= fact.first_start;
     case FaultKind::unschedulable:
       return fact.is_impossible ||
-             (fact.bundle != nullptr && (has_drained_ || (fact.is_choosy && losses() > 0)));
+             (fact.bundle != nullptr && (drains_ > 0 || (fact.is_choosy && losses() > 0)));
     case FaultKind::actor_died:
       if (fact.kind == Fact::Kind::actor) return may_be_dead(id);
       return fact.kind == Fact::Kind::call && exceeds(fact.interruptions + recent_losses, fact.retries);
@@ -81,10 +81,11 @@ bool Oracle::may_be_lost(ObjectId id, const Fact& fact) {
   const bool can_run_again = has_ample_lineage && !is_over(fact.job) &&
                              !exceeds(fact.interruptions + losses() - fact.losses_at_birth, fact.retries);
   if (!can_run_again) return fact.is_large;
-  // A reservation that its program has dropped is not kept for the sake of lineage.
-  return fact.is_large && std::ranges::any_of(fact.needs, [&](ObjectId need) {
-           return this->fact(need).kind == Fact::Kind::reservation;
-         });
+  // Lineage must not keep an actor or a reservation alive, and a ref inside a value might be either.
+  const auto bars_lineage = [&](ObjectId need) {
+    return this->fact(need).kind == Fact::Kind::reservation || this->fact(need).has_refs;
+  };
+  return fact.is_large && (fact.has_refs || std::ranges::any_of(fact.needs, bars_lineage));
 }
 
 }  // namespace rt::sim

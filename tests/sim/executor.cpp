@@ -102,6 +102,7 @@ Routine<> Executor::execute(const Message& message) {
   const Pinned pinned(process_, inputs.block_bytes);
   const Outcome outcome = co_await run_body(run, fact, inputs);
   check_still_there(inputs.blocks, id);
+  if (!outcome.refs.empty()) oracle_.fact(id).has_refs = true;
 
   Packed packed;
   packed.refusal = fact.throws ? Fault{FaultKind::task_error, "it threw"} : outcome.fault;

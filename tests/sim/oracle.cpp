@@ -58,8 +58,10 @@ void Oracle::on_start(Process& process, ObjectId id, const ipc::Run& run) {
   if (run.actor) {
     ++actors_started;
     ActorFact& self = actor(id);
-    require(self.restarts < 0 || started.starts <= self.restarts + 1U, "restarts",
-            "actor {} began life {} with a limit of {} restarts", id, started.starts, self.restarts);
+    // Moving off a node that drains is free.
+    require(self.restarts < 0 || started.starts <= self.restarts + 1U + (self.restarts > 0 ? drains_ : 0),
+            "restarts", "actor {} began life {} with a limit of {} restarts", id, started.starts,
+            self.restarts);
     if (!is_gone(config.owner)) {
       self.pid = process.pid;
       for (auto& [caller, latest] : self.latest_calls) latest.second = 0;

@@ -25,6 +25,7 @@ struct Fact {
   /// How many more levels of tasks it may start.
   uint8_t depth = 0;
   bool is_large = false;
+  /// In its arguments or its value.
   bool has_refs = false;
   bool throws = false;
   bool is_deferred = false;
@@ -90,7 +91,7 @@ class Oracle {
 
   // What the faults did.
   void on_node_gone(Owner owner);
-  void on_drain() { has_drained_ = true; }
+  void on_drain() { ++drains_; }
   void on_job_started(JobId job, Owner home) { homes_[job] = home; }
   /// Returns when that was first said.
   Instant on_job_over(JobId job);
@@ -136,7 +137,7 @@ class Oracle {
   std::map<JobId, Owner> homes_;
   std::map<JobId, Instant> ended_jobs_;
   uint32_t shortages_ = 0;
-  bool has_drained_ = false;
+  uint32_t drains_ = 0;
 };
 
 }  // namespace rt::sim

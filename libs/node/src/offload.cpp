@@ -44,17 +44,25 @@ void open_slots(Demand& demand, const talk::Place& place, size_t slots, bool add
 }
 
 void on_room(State& state, Demand& demand, const talk::Room& room) {
+  const auto has_room = [&](const talk::Candidate& node) {
+    return copies_in(node.free, demand.need->bundles.front()) > 0;
+  };
   judge(state, demand, room.misfit);
   demand.sample.clear();
+  if (!std::exchange(demand.was_refused, false) && std::ranges::any_of(room.candidates, has_room))
+    demand.fruitless_questions = 0;
+  // In a busy cluster every asker hears of the same gaps, so each refusal halves how many it tries.
+  const size_t most_tried =
+      std::max<size_t>(talk::max_candidates >> std::min(demand.fruitless_questions, 8U), 2);
   size_t fitting = 0;
   for (const talk::Candidate& node : room.candidates) {
     const talk::Place& place =
         demand.sample.emplace_back(talk::Place{node.owner, true, node.name, node.address});
     const size_t slots = copies_in(node.free, demand.need->bundles.front());
-    if (slots > 0) open_slots(demand, place, slots, false);
-    fitting += slots > 0 ? 1 : 0;
+    if (slots == 0 || fitting == most_tried) continue;
+    open_slots(demand, place, slots, false);
+    ++fitting;
   }
-  if (fitting > 0) demand.fruitless_questions = 0;
   if (fitting < talk::max_candidates) back_off(state, demand);
 }
 
@@ -249,6 +257,10 @@ void on_letter(State& state, Peer& from, const letter::Finished& finished) {
   if (!is_method && finished.verdict == Verdict::refused) {
     std::erase_if(task.demand->openings,
                   [&](const Demand::Opening& each) { return each.place.owner == from.owner; });
+    // The control store goes on offering the node until its next heartbeat, so asking at once would only
+    // bring it back.
+    if (task.anchor == nullptr && !std::exchange(task.demand->was_refused, true))
+      back_off(state, *task.demand);
     return requeue(state, task);
   }
   if (!is_method && task.anchor == nullptr)

@@ -78,6 +78,8 @@ struct Demand {
   bool has_asked = false;
   Instant next_question;
   uint32_t fruitless_questions = 0;
+  /// Since the last answer, a node that was thought to have room has had none.
+  bool was_refused = false;
   /// The other nodes that could meet it, as of the last answer: a bounded sample.
   std::vector<control::talk::Place> sample;
   std::vector<Opening> openings;
