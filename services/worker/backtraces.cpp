@@ -25,6 +25,8 @@ struct Stack {
 
 thread_local Stack last_throw;
 ipc::Channel* crash_channel = nullptr;
+/// A forked child shares the channel, and must not write its own end there.
+pid_t worker_pid = 0;
 
 Stack capture() {
   Stack stack{};
@@ -112,23 +114,29 @@ class Printer {
   size_t frames_ = 0;
 };
 
+void die_of(int signal) {
+  std::signal(signal, SIG_DFL);
+  ::raise(signal);
+}
+
 void on_fatal_signal(int signal) {
+  if (::getpid() != worker_pid) return die_of(signal);
   // Whatever goes wrong from here on, the process still ends, and with the first signal.
   static std::atomic<int> first_signal = 0;
   if (int none = 0; !first_signal.compare_exchange_strong(none, signal)) {
     while (true) ::pause();
   }
   constexpr unsigned patience_seconds = 10;
-  std::signal(SIGALRM, [](int) { ::raise(first_signal); });
+  std::signal(SIGALRM, [](int) { die_of(first_signal); });
   ::alarm(patience_seconds);
 
   if (::ftrylockfile(stdout) == 0) ::fflush_unlocked(stdout);
   Printer(crash_channel->last_words).print(capture());
-  ::raise(signal);
+  die_of(signal);
 }
 
 [[noreturn]] void on_terminate() {
-  if (std::current_exception())
+  if (std::current_exception() && ::getpid() == worker_pid)
     crash_channel->last_words.append("nothing caught " + describe_current_exception());
   std::abort();
 }
@@ -137,13 +145,14 @@ void on_fatal_signal(int signal) {
 
 void record_crashes(ipc::Channel& channel) {
   crash_channel = &channel;
+  worker_pid = ::getpid();
   // A stack overflow leaves no room for the handler on the stack itself.
   static std::array<char, 256 * limits::kib> spare_stack;
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   ::sigaltstack(&stack, nullptr);
   struct sigaction action {};
   action.sa_handler = on_fatal_signal;
-  action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
+  action.sa_flags = SA_ONSTACK | SA_NODEFER;
   for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP})
     ::sigaction(signal, &action, nullptr);
   std::set_terminate(on_terminate);

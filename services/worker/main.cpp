@@ -50,8 +50,10 @@ Main load(const ipc::Assign& assignment) {
   return entry;
 }
 
-int drive(Main entry, std::vector<std::string> arguments) {
-  std::vector<char*> argv;
+int drive(Main entry, const std::vector<std::string>& given) {
+  // Never freed: a program may keep `argv` until its last destructor.
+  static auto& arguments = *new std::vector(given);
+  static auto& argv = *new std::vector<char*>;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);

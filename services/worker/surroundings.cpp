@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "ipc/codec.hpp"
 
 namespace rt::worker {
 namespace {
@@ -60,6 +61,12 @@ void enter(const ipc::Assign& assignment, char** argv) {
   if (::chdir(assignment.directory.c_str()) != 0)
     fail_with_errno("cannot enter the folder " + assignment.directory);
   if (loader_settings() != settings_at_start) {
+    // The new program reads the assignment again, which takes that it is still whole in the ring.
+    if (ipc::to_bytes(assignment).size() > ipc::Ring::capacity - limits::kib) {
+      throw Failure(
+          "a job with its own LD_LIBRARY_PATH or LD_PRELOAD may have at most 255 KiB of arguments and "
+          "environment");
+    }
     ::execv(argv[0], argv);
     fail_with_errno("cannot start a worker with the job's LD_LIBRARY_PATH");
   }

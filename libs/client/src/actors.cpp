@@ -57,6 +57,11 @@ rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt
                      .keeps_arguments = (flags & RT_SPAWN_KEEPS_ARGUMENTS) != 0,
                      .get_if_exists = (flags & RT_SPAWN_GET_IF_EXISTS) != 0,
                      .detached = options->detached != 0};
+    if ((flags & RT_SPAWN_SAVES) != 0 && spawn.restarts != 0 && spawn.concurrency > 1) {
+      throw Failure(
+          "an actor with `save` and `restarts` must have a `concurrency` of 1, so that its saves have an "
+          "order");
+    }
     if (spawn.detached && (flags & RT_SPAWN_GROUP) != 0)
       throw Failure("a group cannot be `detached`: spawn its members one by one");
     const std::string name(spawn.options.name);

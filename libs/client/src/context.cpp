@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "executor.hpp"
+#include "per_thread.hpp"
 #include "session.hpp"
 
 namespace rt::client {
@@ -24,8 +25,7 @@ using namespace rt::client;
 
 rt_status rt_get_context(rt_context* context) {
   return guarded([&] {
-    thread_local Activity activity;
-    thread_local std::vector<const char*> gpu_ids;
+    auto& [activity, gpu_ids] = per_thread<std::pair<Activity, std::vector<const char*>>>();
     Session& session = Session::current();
     const ipc::Assign& assignment = session.assignment;
     const Lock lock = session.lock();

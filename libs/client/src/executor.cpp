@@ -8,7 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <functional>
+
 #include "base/text.hpp"
+#include "callbacks.hpp"
 #include "client/process.hpp"
 #include "encoding.hpp"
 #include "functions.hpp"
@@ -22,6 +26,8 @@ struct rt_promise {
   std::optional<std::string> kept_name;
   /// The actor whose state is saved before the outcome is told, or null.
   void* saved_actor = nullptr;
+  /// Replies to earlier calls that this one has given, which wait for that save too.
+  std::vector<std::function<void()>> held_replies;
 };
 
 namespace rt::client {
@@ -32,7 +38,7 @@ struct Hosted {
   void* actor = nullptr;
   void (*destroy_actor)(void*) = nullptr;
   /// Null unless the actor offers its state and may restart.
-  rt_status (*save_actor)(void*, rt_sink*) = nullptr;
+  void (*save_actor)(void*) = nullptr;
 };
 
 /// Guarded by the session's lock.
@@ -41,7 +47,7 @@ Hosted& hosted() {
   return *instance;
 }
 
-thread_local const rt_promise* running = nullptr;
+thread_local rt_promise* running = nullptr;
 
 /// The raylet labels output with the activity that it finds when it reads, so it must have read all earlier
 /// output.
@@ -56,18 +62,18 @@ void await_output_read() {
   }
 }
 
-/// A state that cannot be stored ends the actor, since a restart would otherwise undo calls that callers saw
-/// finish.
-void save_state(Session& session, rt_promise& promise) noexcept {
+void save_state(rt_promise& promise) {
   if (promise.saved_actor == nullptr) return;
-  Encoded state(session, {hosted().save_actor, std::exchange(promise.saved_actor, nullptr)},
-                Encoded::Role::result);
-  const Lock lock = session.lock();
-  session.connection.write(ipc::Saved{state.take_value(), state.contained()});
+  hosted().save_actor(std::exchange(promise.saved_actor, nullptr));
+  for (const auto& reply : std::exchange(promise.held_replies, {})) reply();
+}
+
+bool must_wait_for_save(const rt_promise* promise) {
+  return running != nullptr && running != promise && running->saved_actor != nullptr;
 }
 
 void settle(Session& session, rt_promise* promise, const ipc::Value& value, ipc::Ids contained) {
-  save_state(session, *promise);
+  save_state(*promise);
   if (::__fpending(stdout) > 0) std::fflush(stdout);
   const Duration run_time = Clock::now() - promise->started;
   {
@@ -209,6 +215,10 @@ void process::serve() {
     session.only_task_thread = {};
     while (helpers.size() + 1 < hosted().latest.actor.concurrency) {
       helpers.emplace_back([&session] {
+        // So that a stack overflow here leaves a backtrace, as on the first thread.
+        constexpr size_t signal_stack_bytes = 256 * limits::kib;
+        const stack_t stack{.ss_sp = new char[signal_stack_bytes], .ss_size = signal_stack_bytes};
+        ::sigaltstack(&stack, nullptr);
         for (Executor helper(session); helper.run_next();) {
         }
       });
@@ -217,6 +227,7 @@ void process::serve() {
   while (has_begun && executor.run_next()) {
   }
   for (std::thread& helper : helpers) helper.join();
+  stop_callbacks();
   if (hosted().actor != nullptr) hosted().destroy_actor(hosted().actor);
 }
 
@@ -228,6 +239,12 @@ using namespace rt::client;
 rt_status rt_fulfil(rt_promise* promise, rt_source value) {
   return guarded([&] {
     Session& session = Session::current();
+    if (must_wait_for_save(promise)) {
+      const auto held = std::make_shared<Encoded>(session, value, Encoded::Role::result);
+      running->held_replies.emplace_back(
+          [&session, promise, held] { settle(session, promise, held->take_value(), held->contained()); });
+      return;
+    }
     Encoded encoded(session, value, Encoded::Role::result);
     settle(session, promise, encoded.take_value(), encoded.contained());
   });
@@ -244,10 +261,11 @@ void rt_reject(rt_promise* promise, rt_status status, const char* exception_type
   if (*message != '\0') text.append(": ").append(message);
   // rt's own errors already say where they come from.
   if (!type.empty() && !type.starts_with("rt::")) text += ipc::readable_trace(throw_site());
-  settle_with_fault(*session, promise, static_cast<FaultKind>(status), std::move(text));
+  const auto reply = [=] { settle_with_fault(*session, promise, static_cast<FaultKind>(status), text); };
+  must_wait_for_save(promise) ? static_cast<void>(running->held_replies.emplace_back(reply)) : reply();
 }
 
-void rt_become(rt_promise* promise, void* self, void (*destroy)(void*), rt_status (*save)(void*, rt_sink*)) {
+void rt_become(rt_promise* promise, void* self, void (*destroy)(void*), void (*save)(void*)) {
   Session& session = Session::current();
   {
     const Lock lock = session.lock();
@@ -256,6 +274,15 @@ void rt_become(rt_promise* promise, void* self, void (*destroy)(void*), rt_statu
     if (hosted().latest.actor.saves) hosted().save_actor = save;
   }
   settle(session, promise, {}, {});
+}
+
+rt_status rt_save(rt_source state) {
+  return guarded([&] {
+    Session& session = Session::current();
+    Encoded encoded(session, state, Encoded::Role::result);
+    const Lock lock = session.lock();
+    session.connection.write(ipc::Saved{encoded.take_value(), encoded.contained()});
+  });
 }
 
 rt_status rt_yield(rt_source item) {
@@ -276,7 +303,7 @@ rt_promise* rt_defer(rt_promise* promise) {
   auto* kept = new rt_promise{promise->ticket, promise->started, {}, std::string(promise->name)};
   kept->name = *kept->kept_name;
   Session& session = Session::current();
-  save_state(session, *promise);
+  save_state(*promise);
   const Lock lock = session.lock();
   session.connection.send(ipc::Deferred{promise->ticket});
   return kept;

@@ -4,6 +4,8 @@
 
 #include <deque>
 
+#include "base/text.hpp"
+
 namespace rt::client {
 namespace {
 
@@ -57,11 +59,12 @@ const rt_function* look_up(const HashMap<uint64_t, const rt_function*>& index, u
 
 std::string name_in(std::string_view spelling) {
   const size_t start = spelling.find("= ");
-  if (start == std::string_view::npos) return std::string(spelling);
-  std::string name(spelling.substr(start + 2, spelling.rfind(']') - start - 2));
-  if (name.find("lambda") != std::string::npos && name.find_first_of("<(") != std::string::npos)
+  std::string name = start == std::string_view::npos
+                         ? demangle(std::string(spelling))
+                         : std::string(spelling.substr(start + 2, spelling.rfind(']') - start - 2));
+  if (name.find("<lambda(") != std::string::npos || name.find("(lambda at ") != std::string::npos)
     return "lambda";
-  // GCC and Clang must agree, since one job finds another's methods by name.
+
   for (const std::string_view noise : {"{anonymous}::", "(anonymous namespace)::"}) {
     for (size_t at = 0; (at = name.find(noise)) != std::string::npos;) name.erase(at, noise.size());
   }
@@ -81,10 +84,10 @@ void define(Session& session, const rt_function& function) {
 
 }  // namespace rt::client
 
-const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelling, const char* type) {
+const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelling, const char* key) {
   using namespace rt::client;
   rt_function function{thunk, key_of(reinterpret_cast<uintptr_t>(thunk)), 0, name_in(spelling)};
-  function.signature = hash(type, hash(function.name));
+  function.signature = hash(key);
 
   Registry& known = registry();
   const std::lock_guard lock(known.mutex);

@@ -27,7 +27,7 @@ const rt_function* function_by_signature(uint64_t signature);
 /// Introduces `function` to the raylet, unless that was done.
 void define(Session& session, const rt_function& function);
 
-/// The NAME in a compiler's "... = NAME]".
+/// The NAME in a compiler's "... = NAME]", or a mangled type as it is written.
 std::string name_in(std::string_view spelling);
 
 }  // namespace rt::client

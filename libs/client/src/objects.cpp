@@ -86,18 +86,6 @@ Bytes open_stored(Session& session, ObjectId id, int64_t timeout_ns, uint64_t& l
   return copy.view();
 }
 
-[[noreturn]] void run_callbacks(Session& session) {
-  while (true) {
-    Lock lock = session.lock();
-    session.wait(lock, never, [&] { return !session.due_callbacks.empty(); });
-    const Callback callback = session.due_callbacks.front();
-    session.due_callbacks.pop_front();
-    lock.unlock();
-    callback.function(callback.context);
-    rt_ref_release(callback.ref);
-  }
-}
-
 }  // namespace
 }  // namespace rt::client
 
@@ -176,24 +164,4 @@ void rt_close(uint64_t lease) {
     session->leased_copies.erase(lease);
     session->connection.send(ipc::Unpin{lease});
   }
-}
-
-rt_status rt_on_ready(rt_ref* ref, void (*callback)(void*), void* context) {
-  return guarded([&] {
-    Session& session = Session::current();
-    static std::once_flag has_thread;
-    std::call_once(has_thread, [&] { std::thread(run_callbacks, std::ref(session)).detach(); });
-
-    const Lock lock = session.lock();
-    rt_ref_retain(ref);
-    if (ref->is_ready()) {
-      session.due_callbacks.push_back({callback, context, ref});
-      // The thread may be asleep on the ring, and only a message wakes it.
-      session.connection.write(ipc::Ask{});
-    } else {
-      session.waiting_callbacks.emplace(ref->id, Callback{callback, context, ref});
-      session.watch(*ref);
-    }
-    session.connection.flush();
-  });
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "client/process.hpp"
+#include "per_thread.hpp"
 
 namespace rt::client {
 namespace {
@@ -13,7 +14,9 @@ Session* started = nullptr;
 bool is_forked_child = false;
 std::string (*find_throw_site)() = nullptr;
 
-thread_local std::string last_error;
+struct LastError {
+  std::string text;
+};
 
 }  // namespace
 
@@ -51,7 +54,7 @@ void process::start(std::string (*throw_site)()) {
 std::string throw_site() { return find_throw_site(); }
 
 rt_status report(FaultKind kind, std::string_view message) {
-  last_error = message;
+  per_thread<LastError>().text = message;
   return static_cast<rt_status>(kind);
 }
 
@@ -188,4 +191,4 @@ void Session::watch(rt_ref& ref) {
 
 }  // namespace rt::client
 
-const char* rt_last_error() { return rt::client::last_error.c_str(); }
+const char* rt_last_error() { return rt::client::per_thread<rt::client::LastError>().text.c_str(); }

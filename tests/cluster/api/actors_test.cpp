@@ -41,6 +41,18 @@ struct Tidy {
   ~Tidy() { std::ofstream(file) << "done"; }
 };
 
+struct Dispenser {
+  rt::Later<int> take() { return taker.emplace(); }
+  void give_and_crash() {
+    taker->reply(++given);
+    std::raise(SIGKILL);
+  }
+  int save() const { return given; }
+  void restore(int state) { given = state; }
+  std::optional<rt::Later<int>> taker;
+  int given = 0;
+};
+
 struct Forgetful {
   rt::Later<int> never() { return {}; }
 };
@@ -159,6 +171,14 @@ TEST_CASE("an actor that offers save and restore comes back with its state") {
   ::kill(pid, SIGKILL);
   REQUIRE(is_gone(pid));
   CHECK(rt::get(ledger.call<&Ledger::add>(1)) == 6);
+}
+
+TEST_CASE("a later reply is not seen before the state behind it is saved") {
+  const auto dispenser = rt::with({.restarts = 1}).spawn<Dispenser>();
+  const auto taken = dispenser.call<&Dispenser::take>();
+  dispenser.call<&Dispenser::give_and_crash>();
+  failure_of<rt::ActorDied>(taken);
+  CHECK_THROWS_AS(rt::with({.restarts = 1, .concurrency = 2}).spawn<Dispenser>(), rt::InvalidArgument);
 }
 
 TEST_CASE("a call can time out or be cancelled without harm to the actor") {

@@ -74,6 +74,16 @@ TEST_CASE("numbers, containers and plain structs travel with no help") {
   CHECK(survives(std::pair(Nothing{}, std::vector<Nothing>(3))));
 }
 
+TEST_CASE("a view is found however deep in a value it lies, since such a value cannot be stored") {
+  struct Batch {
+    int size;
+    std::optional<std::span<const float>> rows;
+  };
+  CHECK(rt::detail::borrows<std::map<int, std::vector<std::string_view>>>());
+  CHECK(rt::detail::borrows<std::variant<int, Batch>>());
+  CHECK_FALSE(rt::detail::borrows<std::tuple<Tree, std::string, Derived, rt::Ref<std::string>>>());
+}
+
 TEST_CASE("a Codec adds a type, inside containers too") {
   CHECK(survives(std::vector<Derived>{{{1, 2}, 3}, {{4, 5}, 6}}));
   CHECK_FALSE(rt::detail::is_plain_struct<Derived>());

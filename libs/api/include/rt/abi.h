@@ -149,16 +149,17 @@ typedef struct {
   const rt_bytes* saved_state;
 } rt_call;
 
-/* `spelling` is a compiler's __PRETTY_FUNCTION__ that ends in "= NAME]"; `type` is a mangled type. */
-const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelling, const char* type);
+/* `spelling`, for display, is a mangled type or a __PRETTY_FUNCTION__ that ends in "= NAME]". `key` is equal
+ * for one method in two jobs. */
+const rt_function* rt_register(void (*thunk)(const rt_call*), const char* spelling, const char* key);
 
 /* A promise that is not fulfilled, because this returned a failure, must still be rejected. */
 rt_status rt_fulfil(rt_promise* promise, rt_source value);
 /* `exception_type` is mangled, or null if nothing was thrown. */
 void rt_reject(rt_promise* promise, rt_status status, const char* exception_type, const char* message);
-/* Fulfils a constructor's promise. `save` is null, or a source that writes the state of `self`. */
-void rt_become(rt_promise* promise, void* self, void (*destroy)(void* self),
-               rt_status (*save)(void* self, rt_sink* sink));
+/* Fulfils a constructor's promise. `save` is null, or calls rt_save with the state of `self`. */
+void rt_become(rt_promise* promise, void* self, void (*destroy)(void* self), void (*save)(void* self));
+rt_status rt_save(rt_source state);
 /* Adds an item to the stream of the calling thread's call, and waits while its consumer is far behind. */
 rt_status rt_yield(rt_source item);
 /* A ref to the next item of a call that this process submitted. After the last, it fails with RT_NOT_FOUND.
@@ -173,7 +174,7 @@ rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options
 
 /* Actors. */
 
-enum { RT_SPAWN_GROUP = 1, RT_SPAWN_GET_IF_EXISTS = 2, RT_SPAWN_KEEPS_ARGUMENTS = 4 };
+enum { RT_SPAWN_GROUP = 1, RT_SPAWN_GET_IF_EXISTS = 2, RT_SPAWN_KEEPS_ARGUMENTS = 4, RT_SPAWN_SAVES = 8 };
 /* Refuses a count that is out of range before it writes to `actors`. */
 rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt_source arguments,
                    int64_t count, uint32_t flags, rt_ref** actors);

@@ -123,7 +123,7 @@ void kill(const Group<T>& group) {
 template <class T>
 Actor<T> find(const std::string& name) {
   rt_ref* actor = nullptr;
-  detail::check(rt_find(name.c_str(), detail::spell<T>(), &actor));
+  detail::check(rt_find(name.c_str(), typeid(T).name(), &actor));
   return detail::Access::make<Actor<T>>(detail::Handle(actor));
 }
 
@@ -137,7 +137,7 @@ void expose() {
 template <class T>
 std::optional<Actor<T>> try_find(const std::string& name) {
   rt_ref* actor = nullptr;
-  const rt_status status = rt_find(name.c_str(), detail::spell<T>(), &actor);
+  const rt_status status = rt_find(name.c_str(), typeid(T).name(), &actor);
   if (status == RT_NOT_FOUND) return std::nullopt;
   detail::check(status);
   return detail::Access::make<Actor<T>>(detail::Handle(actor));

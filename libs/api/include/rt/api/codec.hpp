@@ -71,6 +71,7 @@ std::span<const T> read_run(Reader& in) {
 /// Pairs and tuples.
 template <class T, class... Items>
 struct TupleCodec {
+  using OfParts = void;
   static void write(Writer& out, const T& value) {
     std::apply([&](const auto&... item) { (out.write(item), ...); }, value);
   }
@@ -160,6 +161,7 @@ struct Codec<std::string_view> {
 
 template <class T>
 struct Codec<std::optional<T>> {
+  using OfParts = void;
   static void write(Writer& out, const std::optional<T>& value) {
     out.write(value.has_value());
     if (value) out.write(*value);
@@ -172,6 +174,7 @@ struct Codec<std::optional<T>> {
 
 template <class... Choices>
 struct Codec<std::variant<Choices...>> {
+  using OfParts = void;
   using Variant = std::variant<Choices...>;
   static void write(Writer& out, const Variant& value) {
     out.write(static_cast<uint32_t>(value.index()));
@@ -231,11 +234,49 @@ struct Owning<char*> {
 template <class T>
 using Stored = typename Owning<std::decay_t<T>>::Type;
 
+template <class T, int Depth>
+constexpr bool borrows();
+
+template <int Depth, template <class...> class Holder, class... Parts>
+constexpr bool any_borrows(const Holder<Parts...>*) {
+  return (borrows<std::remove_const_t<Parts>, Depth>() || ...);
+}
+
+/// Whether a `T` that was read points into the bytes that it came from. The depth ends the search in a
+/// recursive type.
+template <class T, int Depth = 6>
+constexpr bool borrows() {
+  if constexpr (std::is_same_v<T, std::string_view> || requires { T::extent; }) {
+    return true;
+  } else if constexpr (Depth == 0 || Number<T>) {
+    return false;
+  } else if constexpr (requires {
+                         typename Codec<T>::BuiltIn;
+                         typename T::value_type;
+                       }) {
+    return borrows<typename T::value_type, Depth - 1>();
+  } else if constexpr (requires { typename Codec<T>::BuiltIn; } && is_plain_struct<T>()) {
+    return any_borrows<Depth - 1>(static_cast<FieldTypes<T>*>(nullptr));
+  } else if constexpr (requires { typename Codec<T>::OfParts; }) {
+    return any_borrows<Depth - 1>(static_cast<T*>(nullptr));
+  } else {
+    return false;
+  }
+}
+
+/// For what outlives the call that made it.
+template <class T>
+void write_owned(Writer& out, const T& value) {
+  static_assert(!borrows<T>(),
+                "rt: a stored value cannot hold a span or a string_view: use a vector or a string");
+  out.write(value);
+}
+
 /// Writes `value` as a `Stored<T>` without making one.
 template <class T>
 void write_stored(Writer& out, const T& value) {
   if constexpr (std::is_same_v<Stored<const T>, T>) {
-    out.write(value);
+    write_owned(out, value);
   } else if constexpr (std::is_same_v<Stored<const T>, std::string>) {
     out.write(std::string_view(value));
   } else if constexpr (requires { typename T::element_type; }) {

@@ -54,7 +54,8 @@ struct Deduce<T, std::index_sequence<I...>, Arguments...> {
       std::is_constructible_v<T, std::conditional_t<I == At, Viewed<At>, std::tuple_element_t<I, Owned>>...>;
 
   static constexpr bool is_valid = std::is_constructible_v<T, std::tuple_element_t<I, Owned>...>;
-  static constexpr bool keeps_arguments = (takes_view<I> || ...);
+  static constexpr bool keeps_arguments =
+      ((takes_view<I> || borrows<std::tuple_element_t<I, Owned>>()) || ...);
   using Parameters = List<std::conditional_t<takes_view<I>, Viewed<I>, std::tuple_element_t<I, Owned>>...>;
 };
 
@@ -65,16 +66,11 @@ using Construction = Deduce<T, std::index_sequence_for<Arguments...>, std::decay
 template <class T>
 concept Saves = requires(T& actor) { actor.restore(actor.save()); };
 
+/// A failure ends the actor, since going on would let callers see results that a restart then undoes.
 template <class T>
-rt_status save_state(void* self, rt_sink* sink) noexcept {
-  try {
-    Writer out(*sink);
-    write_stored(out, static_cast<T*>(self)->save());
-    return RT_OK;
-  } catch (...) {
-    // Going on would let callers see results that a restart then undoes.
-    std::terminate();
-  }
+void save_state(void* self) noexcept {
+  const auto& state = static_cast<T*>(self)->save();
+  send_encoded([&](Writer& out) { write_stored(out, state); }, rt_save);
 }
 
 template <class T, class Parameters>
@@ -93,7 +89,7 @@ struct Constructor {
     static Instance* instance = nullptr;
     try {
       instance = new Instance(*call);
-      rt_status (*save)(void*, rt_sink*) = nullptr;
+      void (*save)(void*) = nullptr;
       if constexpr (Saves<T>) {
         save = save_state<T>;
         using State = Stored<decltype(instance->self.save())>;
@@ -107,7 +103,7 @@ struct Constructor {
   }
 
   static inline const rt_function* const function =
-      rt_register(&thunk, spell<T>(), typeid(Parameters).name());
+      rt_register(&thunk, typeid(T).name(), typeid(Constructor).name());
 };
 
 /// A span argument, which no constructor of a vector converts.
@@ -129,6 +125,7 @@ void construct(const rt_options& options, int64_t count, uint32_t flags, rt_ref*
   } else {
     using Parameters = typename Deduced::Parameters;
     if (Deduced::keeps_arguments) flags |= RT_SPAWN_KEEPS_ARGUMENTS;
+    if (Saves<T>) flags |= RT_SPAWN_SAVES;
     const auto send = [&](rt_source source) {
       return rt_spawn(Constructor<T, Parameters>::function, &options, source, count, flags, actors);
     };

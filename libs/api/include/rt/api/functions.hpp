@@ -45,10 +45,11 @@ template <auto Named>
 const char* spell() {
   return __PRETTY_FUNCTION__;
 }
-template <class Named>
-const char* spell() {
-  return __PRETTY_FUNCTION__;
-}
+
+/// Its mangled name is how one job finds a method in another, whatever compiled them. So it can never be
+/// renamed.
+template <class Self, class Type, Type Function>
+struct MethodKey {};
 
 /// `Self` is void for a task.
 template <class Self, auto Function>
@@ -83,7 +84,7 @@ struct Callable {
   }
 
   static inline const rt_function* const function =
-      rt_register(&thunk, spell<Function>(), typeid(Signature<Function>).name());
+      rt_register(&thunk, spell<Function>(), typeid(MethodKey<Self, decltype(Function), Function>).name());
 };
 
 template <auto Function, class Self, class... Arguments>

@@ -45,7 +45,7 @@ class Later {
     void deliver() noexcept {
       for (rt_promise* promise : std::exchange(callers, {})) {
         try {
-          if (value) detail::fulfil(promise, [&](Writer& out) { out.write(*value); });
+          if (value) detail::fulfil(promise, [&](Writer& out) { detail::write_owned(out, *value); });
           if (!value) rt_reject(promise, RT_TASK_ERROR, nullptr, failure.c_str());
         } catch (...) {
           detail::reject_with_current_exception(promise);

@@ -17,12 +17,28 @@ inline int64_t to_timeout_ns(std::optional<Seconds> timeout) {
   return timeout->count > 0 ? static_cast<int64_t>(timeout->count * 1e9) : 0;
 }
 
+/// One timeout for a call that waits several times.
+class Patience {
+ public:
+  explicit Patience(std::optional<Seconds> timeout) : all_ns_(to_timeout_ns(timeout)) {
+    if (all_ns_ >= 0) start_ = std::chrono::steady_clock::now();
+  }
+  int64_t all_ns() const { return all_ns_; }
+  int64_t left_ns() const {
+    if (all_ns_ < 0) return all_ns_;
+    return std::max<int64_t>(
+        0, all_ns_ - std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
+  }
+
+ private:
+  int64_t all_ns_;
+  std::chrono::steady_clock::time_point start_;
+};
+
 /// The bytes of a ready ref, which stay in memory while this lives.
 class Opened {
  public:
-  Opened(rt_ref* ref, std::optional<Seconds> timeout) {
-    check(rt_open(ref, to_timeout_ns(timeout), &bytes_, &lease_));
-  }
+  Opened(rt_ref* ref, const Patience& patience) { check(rt_open(ref, patience.left_ns(), &bytes_, &lease_)); }
   Opened(const Opened&) = delete;
   ~Opened() {
     if (lease_ != 0) rt_close(lease_);
@@ -34,16 +50,16 @@ class Opened {
   uint64_t lease_ = 0;
 };
 
-inline rt_ref* await(const Handle& handle, std::optional<Seconds> timeout) {
+inline rt_ref* await(const Handle& handle, const Patience& patience) {
   rt_ref* ref = handle.required();
-  check(rt_wait(&ref, 1, 1, 0, to_timeout_ns(timeout)));
+  check(rt_wait(&ref, 1, 1, 0, patience.all_ns()));
   return ref;
 }
 
 /// A view's hold on its object.
 struct Viewed {
-  Viewed(const Handle& held, std::optional<Seconds> timeout)
-      : handle(held), opened(await(held, timeout), timeout) {}
+  Viewed(const Handle& held, const Patience& patience)
+      : handle(held), opened(await(held, patience), patience) {}
   Handle handle;
   Opened opened;
 };
@@ -70,7 +86,8 @@ Ref<detail::Stored<const T>> put(const T& value) {
 /// Waits for a value and returns a copy, or throws why there is none. After a `Timeout` the task runs on.
 template <class T>
 T get(const Ref<T>& ref, std::optional<Seconds> timeout = {}) {
-  const detail::Opened opened(detail::await(detail::Access::handle(ref), timeout), timeout);
+  const detail::Patience patience(timeout);
+  const detail::Opened opened(detail::await(detail::Access::handle(ref), patience), patience);
   if constexpr (!std::is_void_v<T>) return opened.reader().read<T>();
 }
 
@@ -78,11 +95,12 @@ T get(const Ref<T>& ref, std::optional<Seconds> timeout = {}) {
 template <class T>
 auto get(const std::vector<Ref<T>>& refs, std::optional<Seconds> timeout = {}) {
   const std::vector<rt_ref*> plain = detail::plain_refs(refs);
-  detail::check(rt_wait(plain.data(), plain.size(), plain.size(), 1, detail::to_timeout_ns(timeout)));
+  const detail::Patience patience(timeout);
+  detail::check(rt_wait(plain.data(), plain.size(), plain.size(), 1, patience.all_ns()));
   if constexpr (!std::is_void_v<T>) {
     std::vector<T> values;
     values.reserve(plain.size());
-    for (rt_ref* ref : plain) values.push_back(detail::Opened(ref, timeout).reader().read<T>());
+    for (rt_ref* ref : plain) values.push_back(detail::Opened(ref, patience).reader().read<T>());
     return values;
   }
 }
@@ -119,7 +137,8 @@ template <class Items>
 View<typename Items::value_type> view(const Ref<Items>& ref, std::optional<Seconds> timeout = {}) {
   static_assert(detail::FlatRun<Items>,
                 "rt::view reads a string, or a vector of numbers or of plain structs of them");
-  const auto viewed = std::make_shared<const detail::Viewed>(detail::Access::handle(ref), timeout);
+  const auto viewed =
+      std::make_shared<const detail::Viewed>(detail::Access::handle(ref), detail::Patience(timeout));
   Reader in = viewed->opened.reader();
   return {viewed, detail::read_run<typename Items::value_type>(in)};
 }

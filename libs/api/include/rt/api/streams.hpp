@@ -14,7 +14,7 @@ class Yield {
 
   /// Waits while the consumer is 16 items behind. Throws `Cancelled` if it has gone.
   void operator()(const T& item) const {
-    detail::send_encoded([&](Writer& out) { out.write(item); }, rt_yield);
+    detail::send_encoded([&](Writer& out) { detail::write_owned(out, item); }, rt_yield);
   }
 };
 
