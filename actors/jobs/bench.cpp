@@ -1,5 +1,5 @@
-/// The job behind `rt bench`. docs/benchmarks.md describes the workloads; tests/bench/ray_micro.py runs them
-/// on Ray.
+/// The job behind `rt bench`. docs/performance.md describes the workloads; tests/bench/peers/ray_micro.py
+/// runs them on Ray.
 
 #include <algorithm>
 #include <rt/rt.hpp>

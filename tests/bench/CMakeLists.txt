@@ -10,3 +10,16 @@ capnp_generate_cpp(message_source message_header ring_message.capnp)
 add_executable(ring_codec ring_codec.cpp ${message_source})
 target_include_directories(ring_codec SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(ring_codec PRIVATE rt::ipc CapnProto::capnp)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+rt_add_job(workloads busy.cpp growth.cpp workloads.cpp)
+target_compile_options(workloads PRIVATE ${OpenMP_CXX_FLAGS})
+target_link_libraries(workloads PRIVATE ${OpenMP_CXX_LIBRARIES})
+
+find_package(OpenSSL REQUIRED)
+add_executable(limits peers/limits.cpp)
+add_executable(tls_stream peers/tls_stream.cpp)
+target_link_libraries(tls_stream PRIVATE OpenSSL::SSL)
+
+add_custom_target(benchmarks)
+add_dependencies(benchmarks limits plain_folds product ring_codec tls_stream workloads)

@@ -1,59 +1,117 @@
-"""Runs rt and a peer in turn, and prints both figures with the ratio. scripts/bench calls it."""
+"""Runs rt and its peers in turn, and prints each figure's median and spread with the ratio. scripts/bench calls it."""
 
+import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from dataclasses import dataclass
 
 RT = "build/bin/rt"
-BAGGING_ROUNDS = 3
+BUILT = "build/tests/bench"
+PYTHON = ".deps/peers/bin/python"
+PEERS = "tests/bench/peers"
 
 
-def output_of(command: list[str], home: str) -> str:
-    environment = {name: value for name, value in os.environ.items() if name != "RT_ADDRESS"} | {"RT_HOME": home}
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        sys.exit(f"error: {' '.join(command)} failed:\n{result.stderr}")
-    return result.stdout
+@dataclass
+class Run:
+    """A command that prints figures, as one JSON object or as lines of a name and a number."""
+
+    who: str
+    command: list[str]
+    # Names the command's wall time as a figure, in place of what it prints.
+    timed_as: str = ""
 
 
-def seconds_of(command: list[str], home: str) -> float:
+def workload(*arguments: str, flags: tuple[str, ...] = ()) -> Run:
+    return Run("rt", [RT, "submit", f"{BUILT}/workloads.so", "--num-cpus", "2", *flags, "--", *arguments])
+
+
+def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
+    train = [RT, "train", table[0], "--label", table[1], "--num-cpus", "2", "--out", f"{scratch}/model"]
+    return {
+        "local": [
+            Run("rt", [RT, "bench", "--json", "--num-cpus", "2", "--seconds", "0.5"]),
+            Run("Ray", [PYTHON, f"{PEERS}/ray_micro.py"]),
+            Run("Ray C++", [f"{BUILT}/ray_micro/ray_micro"]),
+            Run("Dask", [PYTHON, f"{PEERS}/dask_micro.py"]),
+            Run("limit", [f"{BUILT}/limits"]),
+        ],
+        "across": [Run(who, ["tests/bench/two_hosts", name, scratch]) for who, name in
+                   [("rt", "rt"), ("Ray", "ray"), ("limit", "tls")]],
+        "stencil": [
+            workload("stencil"),
+            Run("Ray", [PYTHON, f"{PEERS}/ray_more.py", "stencil"]),
+            Run("Open MPI", ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", f"{BUILT}/mpi_stencil"]),
+        ],
+        "load": [workload("load"), workload("overhead")],
+        "growth": [workload("queued", str(10**power), flags=("--submit-budget", "16GiB")) for power in (5, 6, 7)]
+        + [workload("wide")],
+        "bagging": [
+            Run("rt", train + [word for test in table[2:] for word in ("--test", test)], "bagging_s"),
+            Run("plain loop", ["build/bin/plain_folds", *table], "bagging_s"),
+        ],
+    }
+
+
+def figures_of(run: Run, scratch: str) -> dict[str, float]:
+    environment = {name: value for name, value in os.environ.items() if name != "RT_ADDRESS"}
+    environment |= {"RT_HOME": f"{scratch}/home", "PATH": f"{os.getcwd()}/.deps/peers/bin:{os.environ['PATH']}"}
     start = time.perf_counter()
-    output_of(command, home)
-    return time.perf_counter() - start
+    command = ["tests/bench/offline", *run.command]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if result.returncode != 0:
+        sys.exit(f"error: {' '.join(run.command)} failed:\n{result.stdout}{result.stderr}")
+    if run.timed_as:
+        return {run.timed_as: seconds}
+    if result.stdout.rstrip().endswith("}"):
+        return dict(json.loads(result.stdout.splitlines()[-1]))
+    lines = re.findall(r"^(\w+) ([-+.\de]+|nan)$", result.stdout, re.MULTILINE)
+    return {name.replace("copy_warm_gib_s", "put_gib_per_s"): float(value) for name, value in lines}
 
 
-def compare_with_ray(home: str) -> None:
-    peer = ["tests/bench/offline", ".deps/ray/bin/python", "tests/bench/ray_micro.py"]
-    ray = json.loads(output_of(peer, home).splitlines()[-1])
-    rt = json.loads(output_of([RT, "bench", "--json", "--num-cpus", "2"], home))
-    print(f"{'workload':<26}{'rt':>14}{'Ray':>12}{'rt better by':>14}")
-    for name, ours in rt.items():
-        better, worse = (ours, ray[name]) if name.endswith("_per_s") else (ray[name], ours)
-        ratio = f"{better / worse:.1f}x" if worse > 0 else "-"
-        print(f"{name:<26}{ours:>14.3f}{ray[name]:>12.2f}{ratio:>14}")
+def cell(values: list[float]) -> str:
+    middle = statistics.median(values)
+    text = f"{middle:,.0f}" if middle >= 100 else f"{middle:.3g}"
+    return text + (f" ±{abs(50 * (max(values) - min(values)) / middle):.0f}%" if len(values) > 1 and middle else "")
 
 
-def compare_bagging(home: str, table: str = ".deps/adult/adult.data", label: str = "c15", test: str = "") -> None:
-    plain = ["build/bin/plain_folds", table, label] + ([test] if test else [])
-    bagged = [RT, "train", table, "--label", label, "--num-cpus", "2", "--out", f"{home}/model"]
-    bagged += ["--test", test] if test else []
-    rounds = [(seconds_of(bagged, home), seconds_of(plain, home)) for _ in range(BAGGING_ROUNDS)]
-    for ours, loop in rounds:
-        print(f"rt train on 2 CPUs {ours:.2f} s, plain loop {loop:.2f} s, ratio {ours / loop:.3f}")
-    print(f"median ratio {statistics.median(ours / loop for ours, loop in rounds):.3f}")
+def print_table(samples: dict[str, dict[str, list[float]]]) -> None:
+    """The spread is half the range. A ratio above 1 is in rt's favour."""
+    for name, by_whom in samples.items():
+        ours = statistics.median(by_whom["rt"]) if "rt" in by_whom else 0
+        parts = []
+        for who, values in by_whom.items():
+            theirs = statistics.median(values)
+            better, worse = (ours, theirs) if name.endswith("_per_s") else (theirs, ours)
+            has_ratio = who != "rt" and better > 0 and worse > 0
+            parts.append(f"{who} {cell(values)}" + (f" ({better / worse:.3g}x)" if has_ratio else ""))
+        print(f"{name:<36}{' | '.join(parts)}", flush=True)
 
 
-def main(arguments: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as home:
-        if not arguments or arguments[0] == "ray":
-            compare_with_ray(home)
-        if not arguments or "bagging" in arguments:
-            compare_bagging(home, *(arguments[arguments.index("bagging") + 1 :] if arguments else []))
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("suite", nargs="*", help="local, across, stencil, load, growth or bagging (default: all)")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--table", nargs="+", metavar="TRAIN LABEL [TEST]", default=[".deps/adult/adult.data", "c15"])
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        known = suites(scratch, options.table)
+        if unknown := set(options.suite) - set(known):
+            parser.error(f"there is no suite {min(unknown)}")
+        for name in options.suite or known:
+            samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+            for run in known[name] * options.rounds:
+                for figure, value in figures_of(run, scratch).items():
+                    samples[figure][run.who].append(value)
+            print_table(samples)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

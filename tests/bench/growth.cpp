@@ -1,0 +1,81 @@
+// How costs grow with the number of tasks, arguments and actors, and what another node costs.
+#include <unistd.h>
+
+#include <fstream>
+#include <rt/rt.hpp>
+
+#include "workloads.hpp"
+
+namespace {
+
+double resident_bytes(pid_t pid) {
+  double size = 0;
+  double resident = 0;
+  std::ifstream("/proc/" + std::to_string(pid) + "/statm") >> size >> resident;
+  return resident * static_cast<double>(::getpagesize());
+}
+
+struct Idle {
+  int nothing() { return 0; }
+};
+
+size_t gather(const std::vector<rt::Ref<int>>& refs) { return rt::get(refs).size(); }
+size_t length_of(std::span<const char> data) { return data.size(); }
+
+}  // namespace
+
+void queued_tasks(size_t count) {
+  rt::get({rt::remote<nothing>(), rt::remote<nothing>()});
+  auto all_cpus = rt::reserve({{.cpus = 2}});
+  rt::get(all_cpus.ready());
+  std::vector<rt::Ref<int>> refs(count);
+  const double raylet_before = resident_bytes(::getppid());
+  const double driver_before = resident_bytes(::getpid());
+  const double start = now();
+  std::ranges::generate(refs, [] { return rt::remote<nothing>(); });
+  rt::nodes();
+  const double raylet_bytes = resident_bytes(::getppid()) - raylet_before;
+  const double driver_bytes = resident_bytes(::getpid()) - driver_before;
+  all_cpus = {};
+  rt::get(refs);
+  const std::string prefix = "queued_" + std::to_string(count);
+  figure((prefix + "_task_us").c_str(), (now() - start) * 1e6 / static_cast<double>(count));
+  figure((prefix + "_raylet_bytes").c_str(), raylet_bytes / static_cast<double>(count));
+  figure((prefix + "_driver_bytes").c_str(), driver_bytes / static_cast<double>(count));
+}
+
+void wide_and_many() {
+  for (const int count : {100, 10'000}) {
+    std::vector<rt::Ref<int>> refs(count);
+    const double calls = rate([&] {
+      std::ranges::generate(refs, [] { return rt::put(0); });
+      rt::get(rt::remote<gather>(refs));
+    });
+    figure(("argument_of_" + std::to_string(count) + "_us").c_str(), 1e6 / (calls * count));
+  }
+  for (const int count : {1, 1000}) {
+    const auto actors = rt::spawn_group<Idle>(count);
+    rt::get(actors.ready());
+    std::vector<rt::Ref<int>> refs(1000);
+    const double batches = rate([&] {
+      std::ranges::generate(refs, [&] { return actors[0].call<&Idle::nothing>(); });
+      rt::get(refs);
+    });
+    figure(("call_beside_" + std::to_string(count) + "_actors_us").c_str(), 1e3 / batches);
+  }
+}
+
+void across_nodes() {
+  const rt::Launcher far = rt::with({.node = "far"});
+  figure("remote_round_trip_us", 1e6 / rate([&] { rt::get(far.remote<nothing>()); }));
+  std::vector<rt::Ref<int>> refs(1000);
+  figure("remote_tasks_per_s", 1000 * rate([&] {
+                                 std::ranges::generate(refs, [&] { return far.remote<nothing>(); });
+                                 rt::get(refs);
+                               }));
+  const std::vector<char> gibibyte(size_t{1} << 30, 1);
+  const auto data = rt::put(gibibyte);
+  const double start = now();
+  rt::get(far.remote<length_of>(data));
+  figure("move_gib_per_s", 1 / (now() - start));
+}
