@@ -10,7 +10,9 @@ target_link_libraries(rt_sim PUBLIC rt::node rt::control)
 # Only so that a trace can show the letters in a frame.
 set_source_files_properties(describe_frame.cpp PROPERTIES
   INCLUDE_DIRECTORIES "$<TARGET_PROPERTY:rt_node,SOURCE_DIR>/src" COMPILE_OPTIONS -O0)
-target_compile_definitions(rt_sim PUBLIC $<$<BOOL:${RT_SANITIZE}>:RT_SIM_SANITIZED>)
+if(RT_SANITIZE)
+  target_compile_definitions(rt_sim PUBLIC RT_SIM_SANITIZED)
+endif()
 # Every file includes most of the headers, so a few large units compile far sooner than many small ones.
 set_target_properties(rt_sim PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 # GCC takes a file of a unit for a header, and then objects to every lambda in a coroutine.

@@ -88,7 +88,8 @@ void fuzz(uint64_t seed, FuzzCounts& counts, bool prints) {
   world.eavesdrop = Fuzzer(world, counts);
   const std::optional<Violation> violation = run(world).violation;
   const bool is_fatal = violation && (violation->check == "fuzz" || violation->check == "exception" ||
-                                      violation->check == "audit" || violation->check == "bounds");
+                                      violation->check == "audit" || violation->check == "bounds" ||
+                                      violation->check == "spin");
   if (is_fatal) throw Violation(*violation);
 }
 

@@ -67,7 +67,9 @@ void Host::turn() {
   for (const WorkerId id : std::exchange(marked_, {})) {
     if (Process* marked = process(id)) read_ring(*marked);
   }
-  while (true) {
+  constexpr int most_rounds = 10'000;
+  for (int round = 0;; ++round) {
+    require(round < most_rounds, "spin", "the steps of {} never run out of effects", owner());
     tell([](node::Node& node, Instant now) { node.step(now); });
     std::vector<node::Effect> effects = std::exchange(node_->outbox().effects, {});
     if (effects.empty()) break;

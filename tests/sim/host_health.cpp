@@ -126,7 +126,7 @@ void Host::check_resources(const Process& starting) const {
 
 void Host::check_node() {
   idle_turns_ = node_->next_deadline() <= now() ? idle_turns_ + 1 : 0;
-  require(idle_turns_ < most_idle_turns, "progress", "{} spins on a deadline that has passed", owner());
+  require(idle_turns_ < most_idle_turns, "spin", "{} spins on a deadline that has passed", owner());
   if (world_.scenario.is_scale) return;
   const std::string flaw = node_->audit();
   require(flaw.empty(), "audit", "{}: {}", owner(), flaw);

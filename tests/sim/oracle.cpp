@@ -58,10 +58,10 @@ void Oracle::on_start(Process& process, ObjectId id, const ipc::Run& run) {
   if (run.actor) {
     ++actors_started;
     ActorFact& self = actor(id);
-    // Moving off a node that drains is free.
-    require(self.restarts < 0 || started.starts <= self.restarts + 1U + (self.restarts > 0 ? drains_ : 0),
-            "restarts", "actor {} began life {} with a limit of {} restarts", id, started.starts,
-            self.restarts);
+    // Moving off a node that drains is free, and so is a life that its owner never heard of.
+    const uint32_t free_lives = losses() - started.losses_at_birth + (self.restarts > 0 ? drains_ : 0);
+    require(self.restarts < 0 || started.starts <= self.restarts + 1U + free_lives, "restarts",
+            "actor {} began life {} with a limit of {} restarts", id, started.starts, self.restarts);
     if (!is_gone(config.owner)) {
       self.pid = process.pid;
       for (auto& [caller, latest] : self.latest_calls) latest.second = 0;
@@ -87,6 +87,9 @@ void Oracle::check_call(const Process& process, ObjectId id, Fact& call) {
     require(actor(member).is_constructed || is_doomed(process) || is_gone(member.owner), "all or none",
             "actor {} takes calls before {} of its group exists", call.actor, member);
   }
+  require(callee.restarts != 0 || callee.first_server == 0 || callee.first_server == process.pid, "restarts",
+          "actor {} may not restart, but serves in a second life", call.actor);
+  callee.first_server = process.pid;
   // A life on a fenced node goes on for a moment, but nobody hears from it.
   if (is_gone(process.host.owner())) return;
   require(callee.pid == process.pid, "one life", "actor {} is alive twice", call.actor);

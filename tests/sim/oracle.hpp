@@ -75,6 +75,7 @@ struct ActorFact {
   bool is_constructed = false;
   /// The process of its latest life on a live node.
   uint64_t pid = 0;
+  uint64_t first_server = 0;
   /// By caller: the latest call that has ever begun, and the latest in this life.
   std::map<uint64_t, std::pair<uint64_t, uint64_t>> latest_calls;
   /// The call whose result showed each count.

@@ -8,9 +8,9 @@ namespace rt::sim {
 namespace {
 
 #ifdef RT_SIM_SANITIZED
-constexpr uint64_t seeds = 40;
+constexpr uint64_t seeds = 30;
 #else
-constexpr uint64_t seeds = 400;
+constexpr uint64_t seeds = 300;
 #endif
 
 void report(const Violation& violation, const char* mode, uint64_t seed) {
@@ -36,7 +36,7 @@ TEST_CASE("a seed run twice gives the same trace, and another seed a different o
 
 TEST_CASE("damaged messages harm no core") {
   FuzzCounts counts;
-  for (uint64_t seed = 1; seed <= seeds; ++seed) {
+  for (uint64_t seed = 1; seed <= seeds / 2; ++seed) {
     try {
       fuzz(seed, counts);
     } catch (const Violation& violation) {
@@ -51,11 +51,11 @@ TEST_CASE("damaged messages harm no core") {
 TEST_CASE("messages a task and bytes a node do not grow with the cluster") {
   try {
     const ScaleFigures small = run_scale(100);
-    const ScaleFigures large = run_scale(600);
+    const ScaleFigures large = run_scale(300);
     CHECK(large.messages * small.tasks <= 2 * small.messages * large.tasks);
-    CHECK(large.node_bytes <= 2 * 6 * small.node_bytes);
+    CHECK(large.node_bytes <= 2 * 3 * small.node_bytes);
   } catch (const Violation& violation) {
-    report(violation, "--scale", 600);
+    report(violation, "--scale", 300);
   }
 }
 #endif

@@ -64,7 +64,11 @@ void send_ahead(State& state, Demand& demand) {
   }
 }
 
-bool has_tasks_ahead(const Worker& worker) { return worker.sent.size() > 1 && worker.recalls_pending == 0; }
+/// One that is being killed keeps the tasks that it has finished since, and no recall would ever shorten its
+/// line.
+bool has_tasks_ahead(const Worker& worker) {
+  return worker.sent.size() > 1 && worker.recalls_pending == 0 && worker.phase == Worker::Phase::serving;
+}
 
 /// Small tasks may pass a large one that cannot start, until they are all that stands in its way.
 bool is_starved_by_later_tasks(State& state, const Task& head) {
