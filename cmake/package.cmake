@@ -5,7 +5,7 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/rt-config-version.cmake"
 install(EXPORT rt NAMESPACE rt:: FILE rt-targets.cmake DESTINATION lib/cmake/rt)
 install(FILES cmake/rt-config.cmake cmake/add_job.cmake "${PROJECT_BINARY_DIR}/rt-config-version.cmake"
   DESTINATION lib/cmake/rt)
-install(FILES README.md DESTINATION share/doc/rt)
+install(FILES LICENSE README.md DESTINATION share/doc/rt)
 install(FILES LICENSE DESTINATION share/doc/rt RENAME copyright)
 install(DIRECTORY docs examples DESTINATION share/doc/rt PATTERN CMakeLists.txt EXCLUDE)
 

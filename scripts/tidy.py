@@ -18,6 +18,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = BUILD / "tidy"
+# Where backtrace.h and omp.h are.
+GCC_HEADERS = subprocess.check_output(["g++", "-print-file-name=include"], text=True).strip()
 
 
 def flags_of(command: str) -> list[str]:
@@ -51,6 +53,7 @@ def tidy(sources: list[Path], flags: list[str]) -> str:
         flags = [*flags, "-include", str(ROOT / "libs/wire/tidy_kj.hpp")]
     unit = CACHE / f"{hashlib.sha256(repr(sources).encode()).hexdigest()[:16]}.cpp"
     unit.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
+    flags = [*flags, "-idirafter", GCC_HEADERS]
     command = ["clang-tidy-16", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit), "--", *flags]
     result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if result.returncode == 0:

@@ -163,7 +163,7 @@ kj::Promise<void> ControlLink::persist_in_bulk(Call call) {
 }
 
 void ControlLink::fetch(const std::string& hash,
-                        std::function<void(std::string_view, const std::string&)> then) {
+                        const std::function<void(std::string_view, const std::string&)>& then) {
   const auto call = [hash, then](Control::Client control) {
     auto request = control.getLibraryRequest();
     request.setHash(wire::text(hash));

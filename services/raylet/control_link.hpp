@@ -47,7 +47,7 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
   kj::Promise<void> persist(Call call);
   /// Likewise, for a call so large that heartbeats must not wait behind it.
   kj::Promise<void> persist_in_bulk(Call call);
-  void fetch(const std::string& hash, std::function<void(std::string_view, const std::string&)> then);
+  void fetch(const std::string& hash, const std::function<void(std::string_view, const std::string&)>& then);
 
  private:
   void taskFailed(kj::Exception&& error) override;

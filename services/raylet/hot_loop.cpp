@@ -1,8 +1,8 @@
 #include "hot_loop.hpp"
 
 #include <kj/async-unix.h>
-#include <sched.h>
 
+#include "ipc/spinner.hpp"
 #include "wire/errors.hpp"
 #include "wire/link.hpp"
 
@@ -24,20 +24,21 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
   kj::UnixEventPort::FdObserver doorbell(io.unixEventPort, engine.doorbell(),
                                          kj::UnixEventPort::FdObserver::OBSERVE_READ);
 
+  ipc::Spinner spinner;
   Instant last_work = Clock::now();
   Instant last_poll = last_work;
   while (!has_ended && !engine.exit()) {
     const Instant now = Clock::now();
     const bool has_worked = engine.turn(now);
     if (has_worked) last_work = now;
+    const bool may_spin = now - last_work < spin_time && spinner.pays(now);
     if (engine.take_need_to_poll() || now - last_poll >= poll_interval) {
       io.waitScope.poll();
       last_poll = now;
     } else if (has_worked) {
       continue;
-    } else if (now - last_work < spin_time) {
-      // Yielding, where a plain spin would not, lets a worker run that shares this core.
-      ::sched_yield();
+    } else if (may_spin) {
+      spinner.yield(now);
       if (now - engine.last_frame() < conversation_time) io.waitScope.poll();
     } else if (engine.prepare_to_sleep()) {
       // The doorbell is edge-triggered and never read: each write is an edge, and its counter cannot fill.
@@ -49,7 +50,7 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
       wire::await(kj::mv(woken), io.waitScope);
       last_poll = Clock::now();
     }
-    if (now - last_work >= spin_time) engine.wake_up();
+    if (!may_spin) engine.wake_up();
   }
   if (has_ended) wire::await(ended.addBranch(), io.waitScope);
 }

@@ -27,6 +27,13 @@ TEST_CASE("a driver that crashes gives its signal's status and a backtrace") {
   CHECK(contains(result.err, "last_words"));
 }
 
+TEST_CASE("an error that nothing reads is reported, and one that was read is not") {
+  const Result result = Sandbox().rt(scenario("unread"));
+  INFO(result);
+  CHECK(occurrences(result.err, "nothing read this error") == 1);
+  CHECK(contains(result.err, "error: `last_words` threw"));
+}
+
 TEST_CASE("the driver's output arrives byte for byte") {
   CHECK(Sandbox().rt(scenario("bytes")).out == std::string("a\0b\r\n\xff no end", 13));
 }

@@ -1,11 +1,13 @@
 #include "ipc/channel.hpp"
 
 #include <linux/futex.h>
-#include <sched.h>
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <ctime>
+
+#include "ipc/spinner.hpp"
 
 namespace rt::ipc {
 namespace {
@@ -16,12 +18,12 @@ constexpr Duration spin_time = 60us;
 }  // namespace
 
 void Channel::sleep_until_message(const RingReader& reader, Instant deadline) {
-  // Yielding, where a plain spin would not, lets the raylet run when it shares this core.
-  const Instant spin_end = std::min(deadline, Clock::now() + spin_time);
-  do {
+  thread_local Spinner spinner;
+  Instant now = Clock::now();
+  for (const Instant end = std::min(deadline, now + spin_time); now < end && spinner.pays(now);
+       now = spinner.yield(now)) {
     if (reader.has_more()) return;
-    ::sched_yield();
-  } while (Clock::now() < spin_end);
+  }
 
   worker_sleeps.store(1);
   if (!reader.has_more()) {

@@ -192,6 +192,7 @@ void construct(State& state, Actor& actor, Grant grant) {
 
 void on_constructed(State& state, Actor& actor, const Fault& outcome) {
   if (outcome) {
+    actor.has_failed_to_start = true;
     const std::string message = fmt::format("{} failed to start: {}", describe_actor(actor), outcome.message);
     return end_actor(state, actor, {FaultKind::actor_died, message}, Ending::abrupt);
   }

@@ -60,6 +60,7 @@ void seal_as(State& state, Object& object, const letter::Value& value) {
 }
 
 void answer_wanters(State& state, Object& object) {
+  object.is_heard |= !object.extras->wanters.empty();
   for (const Owner wanter : std::exchange(object.extras->wanters, {})) {
     letter::Enclosures enclosures;
     const letter::Value value = describe_value(object, enclosures);

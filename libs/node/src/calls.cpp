@@ -20,6 +20,7 @@ void make_ready(Actor& actor, Task& call) {
 }  // namespace
 
 void fail_loose_call(State& state, Task& call, const Fault& cause, const char* outcome) {
+  if (call.anchor != nullptr) call.anchor->is_heard = true;
   if (call.guest && call.actor != nullptr && call.actor->has_moved) call.guest->verdict = Verdict::refused;
   call.actor = nullptr;
   call.phase = Task::Phase::waiting;

@@ -183,7 +183,7 @@ bool reap_jobs(State& state) {
 }
 
 void notify(State& state, Job& job, std::string text) {
-  if (++job.notices > notices_per_job) return;
+  if (std::exchange(job.last_notice, text) == text || ++job.notices > notices_per_job) return;
   if (job.notices == notices_per_job) text += "\n  no more such notices follow; see `rt list tasks`";
   state.out.effects.emplace_back(Notice{job.id, std::move(text)});
 }

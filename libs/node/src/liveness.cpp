@@ -8,8 +8,6 @@
 namespace rt::node {
 namespace {
 
-constexpr Duration explain_wait_after = 10s;
-
 /// Waiting behind running tasks needs no word, since they end. Actors, reservations and waiting tasks may
 /// not.
 std::string lasting_obstacle(State& state, const Demand& demand) {
@@ -39,9 +37,11 @@ std::string lasting_obstacle(State& state, const Demand& demand) {
   }
   if (without_tasks.shortage(demand.need->bundles) == 0) return {};
   if (demand.reservation == nullptr && !state.reservations.empty()) holders.insert("reservations");
-  return fmt::format("it needs {}, which {}is held by {}", describe_need(*demand.need),
-                     state.is_alone() ? "" : "no other node has free and here ",
-                     join_with_and({holders.begin(), holders.end()}));
+  return fmt::format(
+      "it needs {}, which {}is held by {}\n  those keep it until they end: end one, give them less, or add a "
+      "node",
+      describe_need(*demand.need), state.is_alone() ? "" : "no other node has free and here ",
+      join_with_and({holders.begin(), holders.end()}));
 }
 
 void fail_impossible(State& state, const Demand& demand) {
@@ -73,6 +73,24 @@ void sweep_demand(State& state, Demand& demand) {
   }
 }
 
+/// True while a notice may yet be due.
+bool explain_parked_streams(State& state) {
+  bool is_due_later = false;
+  for (const auto& [id, worker] : state.workers) {
+    const Task* call = worker->actor != nullptr ? worker->sent.front() : nullptr;
+    if (call == nullptr || call->parked_yield == 0 || worker->stream_notice_at == never) continue;
+    if (worker->sent.size() + worker->actor->ready.size() <= worker->actor->setup.concurrency) continue;
+    is_due_later |= state.now < worker->stream_notice_at;
+    if (state.now < worker->stream_notice_at) continue;
+    worker->stream_notice_at = never;
+    notify(state, *worker->job,
+           fmt::format("calls to {} wait behind `{}`, whose stream is not being read\n"
+                       "  read it to its end, destroy it, or raise the actor's `concurrency`",
+                       describe_actor(*worker->actor), call->name()));
+  }
+  return is_due_later;
+}
+
 }  // namespace
 
 bool sweep_waiting(State& state) {
@@ -81,7 +99,7 @@ bool sweep_waiting(State& state) {
   }
   propagate(state);
   break_deadlocks(state);
-  return !state.queue.active().empty();
+  return explain_parked_streams(state) || !state.queue.active().empty();
 }
 
 }  // namespace rt::node

@@ -8,7 +8,8 @@
 namespace rt::node {
 namespace {
 
-void tell(State& state, Worker& worker, const Object& object) {
+void tell(State& state, Worker& worker, Object& object) {
+  object.is_heard = true;
   ++worker.told;
   state.out.send(worker.id,
                  ipc::Ready{object.id, {object.fault, object.data.view()}, object.body != nullptr});
@@ -43,7 +44,19 @@ void release_extras(State& state, Object& object) {
   for (Object* taker : object.extras->stream->takers) release(state, *taker);
 }
 
+/// An error that was dropped unread would otherwise vanish.
+void report_if_unheard(State& state, const Object& object) {
+  const std::string_view message = as_text(object.data.view());
+  const bool is_jobs_own = object.fault == FaultKind::task_error ||
+                           object.fault == FaultKind::worker_crashed ||
+                           (object.actor && object.actor->has_failed_to_start);
+  const bool is_users = state.owns(object.id) && object.id.serial >= serials_per_block;
+  Job* job = is_jobs_own && is_users && !object.is_heard ? find_job(state, object.job) : nullptr;
+  if (job != nullptr) notify(state, *job, fmt::format("nothing read this error: {}", first_line(message)));
+}
+
 void destroy(State& state, Object& object) {
+  if (object.fault != FaultKind::none) report_if_unheard(state, object);
   state.objects.erase(object.id);
   if (!state.owns(object.id)) post(state, object.id.owner, letter::Return{object.id});
   if (object.actor || object.reservation || object.extras) release_extras(state, object);

@@ -157,6 +157,8 @@ void on_letter(State& state, Peer& from, const letter::News& news) {
       }
       [[fallthrough]];
     case letter::News::That::ended:
+      actor.has_failed_to_start = actor.phase == Actor::Phase::constructing &&
+                                  news.value.data.find("failed to start") != std::string::npos;
       return end_actor(
           state, actor,
           {news.value.fault == FaultKind::none ? FaultKind::actor_died : news.value.fault, news.value.data},

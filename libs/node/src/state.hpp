@@ -16,6 +16,9 @@ namespace rt::node {
 /// How often slow matters are looked at: deadlocks, grace periods, idle workers, silent links.
 inline constexpr Duration sweep_interval = 250ms;
 
+/// A wait that may never end is explained after this long.
+inline constexpr Duration explain_wait_after = 10s;
+
 struct State;
 
 /// Someone who waits for stored values to be in the arena.

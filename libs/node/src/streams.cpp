@@ -62,6 +62,7 @@ void on_yield(State& state, Worker& worker, const ipc::Yield& yield) {
     }
   }
   task.parked_yield = yield.request;
+  worker.stream_notice_at = state.now + explain_wait_after;
   wake_yielder(state, task);
 }
 
@@ -92,6 +93,7 @@ void serve_takers(State& state, Object& result) {
     Object& taker = *stream.takers.front();
     if (stream.items.empty()) {
       const bool has_failed = result.fault != FaultKind::none;
+      result.is_heard = true;
       seal(state, taker, has_failed ? result.fault : FaultKind::not_found,
            has_failed ? as_text(result.data.view()) : "the stream has ended");
     } else {

@@ -75,6 +75,7 @@ void conclude(State& state, Task& task, Duration run_time, int pid) {
 }
 
 void inherit_failure(State& state, Task& task, const Object& cause) {
+  find_object(state, cause.id)->is_heard = true;
   std::string message(as_text(cause.data.view()));
   // A long chain of dependents must not make a long message.
   if (!cause.is_inherited)

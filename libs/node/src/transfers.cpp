@@ -65,9 +65,8 @@ bool serve(State& state, Owner asker, const ChunkRequest& request, Object* body)
     state.store.sent_bytes += request.size;
     // It counts as used.
     unpin(state, pin(state, *body));
-  } else if (storage->transfer && storage->transfer->place.value_or(0) < request.place) {
-    return false;
-  } else if (storage->file != 0 && !storage->failure) {
+  } else if ((storage->transfer && storage->transfer->place.value_or(0) < request.place) ||
+             (storage->file != 0 && !storage->failure)) {
     return false;
   } else {
     chunk.fault = storage->failure ? storage->failure.kind : FaultKind::object_lost;

@@ -15,6 +15,8 @@ struct Counter : Base {
     if (start < 0 && rt::context().rank == -start) throw std::runtime_error("bad start");
   }
   int add(int n) { return total += n; }
+  int peek() const& { return total; }
+  static int twice(int n) { return 2 * n; }
   int fail() { throw std::runtime_error("not today"); }
   int crash() { return rt::context().attempt == 0 ? std::raise(SIGKILL) : -1; }
   int rank() const { return rt::context().rank * 100 + rt::context().group_size; }
@@ -69,6 +71,12 @@ TEST_CASE("an actor keeps its state, and one caller's calls run in order") {
   std::iota(expected.begin(), expected.end(), 0);
   for (const int value : expected) gate.call<&Gate::note>(value);
   CHECK(rt::get(gate.call<&Gate::arrivals>()) == expected);
+}
+
+TEST_CASE("static and ref-qualified methods can be called") {
+  const auto counter = rt::spawn<Counter>(4);
+  CHECK(rt::get(std::array{counter.call<&Counter::peek>(), counter.call<&Counter::twice>(3)}) ==
+        std::vector{4, 6});
 }
 
 TEST_CASE("an unresolved argument holds back its caller alone") {

@@ -87,6 +87,12 @@ const std::map<std::string, std::function<void()>> scenarios = {
        rt::get(speaker.call<&Speaker::second>());
        rt::get(rt::spawn_group<Speaker>(6).call<&Speaker::chorus>());
      }},
+    {"unread",
+     [] {
+       rt::remote<last_words>(0);
+       const auto read = rt::with({.name = "heard", .cpus = rt::nodes()[0].total.cpus}).remote<last_words>(0);
+       rt::wait({read});
+     }},
     {"bytes", [] { std::cout.write("a\0b\r\n\xff no end", 13); }},
     {"impossible", [] { rt::get(rt::with({.gpus = 999}).remote<stall>()); }},
     {"hold", [] { hold(true); }},

@@ -14,7 +14,7 @@ namespace {
 const std::string& own_memory_cgroup() {
   static const std::string folder = []() -> std::string {
     for (const std::string& line : split(read_file("/proc/self/cgroup"), '\n')) {
-      const std::string path = "/sys/fs/cgroup/memory" + line.substr(line.rfind(':') + 1);
+      std::string path = "/sys/fs/cgroup/memory" + line.substr(line.rfind(':') + 1);
       if (contains(line, ":memory:") && ::access(path.c_str(), W_OK) == 0) return path;
     }
     std::puts("SKIPPED: the tests of memory pressure, since this user cannot make a version 1 memory cgroup");

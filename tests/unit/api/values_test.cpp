@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <deque>
+#include <filesystem>
 #include <forward_list>
 #include <list>
 #include <rt/rt.hpp>
@@ -63,6 +64,7 @@ struct rt::Codec<Derived> {
 TEST_CASE("numbers, containers and plain structs travel with no help") {
   CHECK(survives(std::tuple(true, 'c', -3L, 2.5F, Colour::blue, std::byte{7}, std::chrono::seconds(4))));
   CHECK(survives(std::pair(std::string("a\0b", 3), std::wstring(L"wide"))));
+  CHECK(survives(std::pair(std::filesystem::path("a/b c"), std::chrono::system_clock::now())));
   CHECK(survives(std::vector<bool>{true, false, true}));
   CHECK(
       survives(std::tuple(std::deque{1, 2}, std::list{3, 4}, std::forward_list{5, 6}, std::multiset{7, 7})));

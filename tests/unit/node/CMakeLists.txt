@@ -1,0 +1,1 @@
+rt_test(hot_path LABEL unit SOURCES hot_path_test.cpp LINK rt::node)

@@ -74,6 +74,7 @@ struct Actor {
   std::map<uint64_t, Line> held_back;
   Line ready;
   Fault death;
+  bool has_failed_to_start = false;
 
   /// The handle that takes its calls on another node. Held, unless it is this actor's own.
   Object* host = nullptr;

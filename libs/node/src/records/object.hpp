@@ -94,6 +94,8 @@ struct Object {
   FaultKind fault = FaultKind::none;
   /// The fault is an argument's, so its message already says so.
   bool is_inherited = false;
+  /// Its fault has reached someone who could act on it.
+  bool is_heard = false;
   /// Of another node's object: its owner was asked for the value.
   bool is_wanted = false;
   /// Not 0 until its owner has confirmed, by this number, that this node holds it.

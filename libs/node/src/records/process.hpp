@@ -55,6 +55,8 @@ struct Worker {
   bool is_brisk = false;
   /// The task that it was on at the last sweep.
   std::optional<ipc::Ticket> ticket_at_sweep;
+  /// When to say that calls wait behind its stream, if that still waits for its reader then.
+  Instant stream_notice_at = never;
 
   HashMap<ObjectId, Held> holds;
   /// Bodies that it reads, by the Pin's request, or 0 for a constructor's. Null for a Pin that ended with
@@ -93,6 +95,7 @@ struct Job {
   std::optional<JobOutcome> outcome;
   uint32_t processes = 0;
   uint32_t notices = 0;
+  std::string last_notice;
   TaskCounts counts;
 
   /// The nodes that this one has told of it.

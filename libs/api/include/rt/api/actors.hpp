@@ -35,7 +35,7 @@ class Actor {
   ActorWithOptions<T> with(Options options) const { return {handle_, std::move(options)}; }
 
   /// Ready once the constructor has finished. The ref counts as a handle.
-  Ref<void> ready() const { return detail::Access::make<Ref<void>>(handle_); }
+  Ref<void> ready() const { return detail::Access::make<Ref<void>>(detail::Handle(handle_)); }
 
   /// False for a handle that was never set.
   explicit operator bool() const { return handle_.get() != nullptr; }
@@ -91,7 +91,10 @@ class Group {
 
   const std::vector<Actor<T>>& members() const { return members_; }
   size_t size() const { return members_.size(); }
-  const Actor<T>& operator[](size_t rank) const { return members_.at(rank); }
+  const Actor<T>& operator[](size_t rank) const {
+    if (rank < size()) return members_[rank];
+    throw InvalidArgument("a group of " + std::to_string(size()) + " has no rank " + std::to_string(rank));
+  }
   auto begin() const { return members_.begin(); }
   auto end() const { return members_.end(); }
 

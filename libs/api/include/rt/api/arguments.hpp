@@ -27,12 +27,14 @@ template <class... Parameters, class... Arguments>
 constexpr bool check_arguments(List<Parameters...>, List<Arguments...>) {
   if constexpr (sizeof...(Parameters) != sizeof...(Arguments)) {
     static_assert(never<List<Arguments...>>,
-                  "rt: wrong number of arguments (default arguments do not apply)");
+                  "rt: wrong number of arguments. Default arguments do not apply, a braced list needs its "
+                  "type, and a function that takes an rt::Yield is started with `stream`");
     return false;
   } else if constexpr ((WritesBack<Parameters> || ...) ||
                        (std::is_pointer_v<std::decay_t<Parameters>> || ...)) {
     static_assert(never<List<Arguments...>>,
-                  "rt: a remote function gets copies, so it can take no pointer or non-const reference");
+                  "rt: a remote function gets copies, so it can take no pointer or non-const reference: take "
+                  "a value, a const reference or a std::span");
     return false;
   } else if constexpr (!(Fits<Arguments, Parameters> && ...)) {
     static_assert(never<List<Arguments...>>,

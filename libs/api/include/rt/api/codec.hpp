@@ -207,6 +207,21 @@ struct Codec<std::chrono::duration<Rep, Period>> {
   static Span read(Reader& in) { return Span(in.read<Rep>()); }
 };
 
+template <class Clock, class Span>
+struct Codec<std::chrono::time_point<Clock, Span>> {
+  using Point = std::chrono::time_point<Clock, Span>;
+  static void write(Writer& out, Point point) { out.write(point.time_since_epoch()); }
+  static Point read(Reader& in) { return Point(in.read<Span>()); }
+};
+
+/// std::filesystem::path, known by its members so that no job pays for including its header.
+template <class Path>
+  requires requires(const Path& path) { path.native(), path.lexically_normal(), Path::preferred_separator; }
+struct Codec<Path> {
+  static void write(Writer& out, const Path& path) { out.write(path.native()); }
+  static Path read(Reader& in) { return Path(in.read<typename Path::string_type>()); }
+};
+
 namespace detail {
 
 template <class T>
@@ -248,7 +263,7 @@ template <class T, int Depth = 6>
 constexpr bool borrows() {
   if constexpr (std::is_same_v<T, std::string_view> || requires { T::extent; }) {
     return true;
-  } else if constexpr (Depth == 0 || Number<T>) {
+  } else if constexpr (Depth == 0 || Number<T>) {  // NOLINT(bugprone-branch-clone)
     return false;
   } else if constexpr (requires {
                          typename Codec<T>::BuiltIn;

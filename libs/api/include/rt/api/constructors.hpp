@@ -121,8 +121,13 @@ void construct(const rt_options& options, int64_t count, uint32_t flags, rt_ref*
                Arguments&&... arguments) {
   using Deduced = Construction<T, Arguments...>;
   if constexpr (!Deduced::is_valid) {
-    static_assert(never<T>, "rt: the actor's class has no constructor that takes these arguments");
+    static_assert(never<T>,
+                  "rt: the actor's class has no constructor that takes these arguments (text arrives as a "
+                  "std::string)");
   } else {
+    static_assert(
+        Saves<T> || !requires(T& actor) { actor.save(), &T::restore; },
+        "rt: `restore` must take what `save` returns, by value or by const reference");
     using Parameters = typename Deduced::Parameters;
     if (Deduced::keeps_arguments) flags |= RT_SPAWN_KEEPS_ARGUMENTS;
     if (Saves<T>) flags |= RT_SPAWN_SAVES;

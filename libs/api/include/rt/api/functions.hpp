@@ -18,6 +18,10 @@ template <class R, class C, class... P>
 SignatureOf<R, P...> signature_of(R (C::*)(P...));
 template <class R, class C, class... P>
 SignatureOf<R, P...> signature_of(R (C::*)(P...) const);
+template <class R, class C, class... P>
+SignatureOf<R, P...> signature_of(R (C::*)(P...) &);
+template <class R, class C, class... P>
+SignatureOf<R, P...> signature_of(R (C::*)(P...) const&);
 template <class Lambda>
 auto signature_of(Lambda) -> decltype(signature_of(&Lambda::operator()));
 
@@ -66,7 +70,7 @@ struct Callable {
   template <class... Arguments>
   static void invoke(const rt_call& call, Arguments&&... arguments) {
     const auto run = [&]() -> decltype(auto) {
-      if constexpr (std::is_void_v<Self>) {
+      if constexpr (!std::is_member_pointer_v<decltype(Function)>) {
         return Function(std::forward<Arguments>(arguments)...);
       } else {
         return (static_cast<Self*>(call.self)->*Function)(std::forward<Arguments>(arguments)...);

@@ -25,7 +25,7 @@ class Later {
     answer(Value{}, "");
   }
   /// The caller gets a `TaskError`.
-  void fail(std::string message) { answer(std::nullopt, std::move(message)); }
+  void fail(const std::string& message) { answer(std::nullopt, message); }
 
   /// For rt's own use: says whom the answer goes to.
   void bind(rt_promise* promise) const {
@@ -55,12 +55,12 @@ class Later {
     ~State() { deliver(); }
   };
 
-  void answer(std::optional<Value> value, std::string failure) {
+  void answer(std::optional<Value> value, const std::string& failure) {
     const std::lock_guard lock(state_->mutex);
     if (std::exchange(state_->answered, true))
       throw InvalidArgument("this rt::Later has been answered already");
     if (value) state_->value.emplace(std::move(*value));
-    state_->failure = std::move(failure);
+    state_->failure = failure;
     state_->deliver();
   }
 

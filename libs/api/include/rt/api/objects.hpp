@@ -110,6 +110,11 @@ auto get(std::initializer_list<Ref<T>> refs, std::optional<Seconds> timeout = {}
   return rt::get(std::vector<Ref<T>>(refs), timeout);
 }
 
+template <class T, size_t N>
+auto get(const std::array<Ref<T>, N>& refs, std::optional<Seconds> timeout = {}) {
+  return rt::get(std::vector<Ref<T>>(refs.begin(), refs.end()), timeout);
+}
+
 /// A stored vector or string, read in place. It keeps the object alive, and in memory.
 template <class T>
 class View {
@@ -162,6 +167,12 @@ WaitResult<T> wait(const std::vector<Ref<T>>& refs, size_t count = 1, std::optio
     (result.ready.size() < count && rt_is_ready(plain[i]) ? result.ready : result.pending).push_back(refs[i]);
   }
   return result;
+}
+
+template <class T>
+WaitResult<T> wait(std::initializer_list<Ref<T>> refs, size_t count = 1,
+                   std::optional<Seconds> timeout = {}) {
+  return rt::wait(std::vector<Ref<T>>(refs), count, timeout);
 }
 
 /// Calls `callback()` once `ref` has a value or a failure. A process's callbacks run one at a time on a

@@ -2,6 +2,7 @@
 
 #include <rt/abi.h>
 
+#include <compare>
 #include <functional>
 #include <rt/api/stream.hpp>
 #include <string>
@@ -34,7 +35,7 @@ class Handle {
       throw InvalidArgument("this ref or handle is empty: it was never set, or was moved from");
     return ref_;
   }
-  bool operator==(const Handle&) const = default;
+  auto operator<=>(const Handle&) const = default;
 
   std::string id() const {
     const rt_id id = rt_ref_id(required());
@@ -53,7 +54,7 @@ struct Access {
     return holder.handle_;
   }
   template <class T>
-  static T make(Handle handle) {
+  static T make(Handle&& handle) {
     T holder;
     holder.handle_ = std::move(handle);
     return holder;
@@ -85,7 +86,8 @@ class Ref {
 
   /// False for a ref that was never set.
   explicit operator bool() const { return handle_.get() != nullptr; }
-  bool operator==(const Ref&) const = default;
+  /// The order means nothing, and holds only within one process.
+  auto operator<=>(const Ref&) const = default;
 
   /// As `rt list` shows it.
   std::string id() const { return handle_.id(); }

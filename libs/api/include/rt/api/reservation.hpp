@@ -13,10 +13,12 @@ enum class Strategy : int32_t { pack = 0, spread = 1, strict_pack = 2, strict_sp
 class Reservation {
  public:
   /// Ready once every bundle is held. The ref counts as a handle.
-  Ref<void> ready() const { return detail::Access::make<Ref<void>>(handle_); }
+  Ref<void> ready() const { return detail::Access::make<Ref<void>>(detail::Handle(handle_)); }
 
   /// For `Options::placement`. Work that is placed waits until the reservation is ready.
-  Placement operator[](size_t bundle) const { return {detail::Access::make<Ref<void>>(required()), bundle}; }
+  Placement operator[](size_t bundle) const {
+    return {detail::Access::make<Ref<void>>(detail::Handle(required())), bundle};
+  }
 
   explicit operator bool() const { return handle_.get() != nullptr; }
 
