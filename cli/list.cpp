@@ -58,6 +58,9 @@ void add_list(Command rt) {
   const auto options = std::make_shared<ListOptions>();
   Command lists =
       rt.subcommand("list", "List nodes, actors, tasks, groups or objects", "rt list tasks --job 3");
+  lists.advise([](const std::string& word) {
+    return word == "jobs" || word == "job" ? "jobs are listed by `rt job list`" : "";
+  });
   for (const std::string kind : {"nodes", "actors", "tasks", "groups", "objects"}) {
     Command command = lists.subcommand(kind, "List the cluster's " + kind, "rt list " + kind + " --json");
     command.flag("--json", "Print a JSON array", options->json).run([kind, options] {

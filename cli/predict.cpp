@@ -46,7 +46,7 @@ int predict(const PredictOptions& options) {
   if (options.probabilities && model.schema.classes.empty()) {
     throw Failure("--probabilities needs a model of classes, and this one predicts a number");
   }
-  const table::Table table = table::read_csv(options.file, options.csv);
+  const table::Table table = table::read_csv(options.file, learn::csv_options_for(model.schema, options.csv));
   tell(table.notices);
   const learn::Dataset data = learn::apply_schema(model.schema, table.view(), learn::Labels::ignored);
   tell(data.notices);

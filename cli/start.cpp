@@ -8,6 +8,7 @@
 #include "service/terminal_text.hpp"
 #include "support/cluster_flags.hpp"
 #include "support/head.hpp"
+#include "support/joined_home.hpp"
 #include "support/output.hpp"
 
 namespace rt::cli {
@@ -94,9 +95,13 @@ std::string read_node_name(const std::string& text) {
 
 int start(const StartOptions& options) {
   const service::Settings settings = settings_for(options);
-  if (options.block) become_supervisor(settings);
-  StartingHead(settings).wait_until_ready();
   const service::Home home(settings.home);
+  if (options.block) {
+    if (!service::lock_holder(home)) remember_role(settings);
+    become_supervisor(settings);
+  }
+  StartingHead(settings).wait_until_ready();
+  remember_role(settings);
   const std::optional<service::ClusterInfo> info = service::find_cluster(home);
   if (!info)
     throw Failure("the node stopped as soon as it had started\n  see the logs in " + home.log_folder());

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "support/compiler.hpp"
 #include "support/run_job.hpp"
 
 namespace rt::cli {
@@ -11,6 +12,14 @@ struct SubmitOptions {
   bool no_fold = false;
   ClusterFlags cluster;
 };
+
+std::string advice_on(const std::string& word) {
+  const bool is_compiler_flag = word.starts_with("-std=") || word == "-pthread" ||
+                                (word.size() > 1 && word[0] == '-' &&
+                                 std::string_view("DILOUWfglm").find(word[1]) != std::string_view::npos);
+  if (!is_compiler_flag && !is_source_file(word)) return "";
+  return "give compiler flags and further sources to `rt build`, and submit the library that it makes";
+}
 
 }  // namespace
 
@@ -24,6 +33,7 @@ void add_submit(Command rt) {
                 [options](const std::string& path) { options->job.path = path; })
       .option("--name", "TEXT", "The job's name (default: the file's)", options->job.name)
       .flag("--no-fold", "Print every line, even if many workers print the same", options->no_fold)
+      .advise(advice_on)
       .trailing(options->job.arguments);
   add_job_flags(command, options->job.flags);
   add_cluster_flags(command, options->cluster);

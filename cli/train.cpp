@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cmath>
+#include <map>
 #include <memory>
 #include <rt/learn/metrics.hpp>
 
@@ -9,6 +11,8 @@
 #include "service/install.hpp"
 #include "support/csv_flags.hpp"
 #include "support/run_job.hpp"
+#include "support/scratch.hpp"
+#include "support/spool.hpp"
 
 namespace rt::cli {
 namespace {
@@ -18,6 +22,8 @@ constexpr uint64_t max_folds = 10'000;
 struct TrainOptions {
   /// For the job, as NAME=VALUE; of those with one name, the last counts.
   std::vector<std::string> settings{"out=rt-model"};
+  /// The paths of the tables, by the name of their setting.
+  std::map<std::string, std::string> tables;
   std::optional<std::string> label;
   std::vector<std::string> drop;
   table::CsvOptions csv;
@@ -48,7 +54,8 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
     return [=](Text text, Text flag) { read_count(text, flag, least, most); };
   };
   const auto amount = [](Text text, Text flag) { to_amount(read_number(text, flag), flag); };
-  add("--test", "test", "FILE", "Labelled rows to score the model on", nullptr);
+  command.option("--test", "FILE", "Labelled rows to score the model on",
+                 [options](Text path) { options->tables["test"] = path; });
   add("--out", "out", "DIR", "Where to save the model (default: rt-model)", nullptr);
   add("--models", "models", "LIST", "The models to train; there is LightGBM", [](Text text, Text) {
     for (const std::string& model : split(text, ',')) {
@@ -66,7 +73,13 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
       [](Text text, Text) { check_name(text, learn::parse_metric); });
   add("--cpus-per-fold", "cpus", "N",
       "Default: the cluster's CPUs divided by the folds, from 1 up to one node", amount);
-  add("--gpus-per-fold", "gpus", "N", "A fraction of a device, or whole devices (default: 0)", amount);
+  add("--gpus-per-fold", "gpus", "N", "A fraction of a device, or whole devices (default: 0)",
+      [amount](Text text, Text flag) {
+        amount(text, flag);
+        if (const double gpus = read_number(text, flag); gpus > 1 && gpus != std::floor(gpus))
+          throw Failure(
+              fmt::format("{} is `{}`, but must be a fraction of one device or a whole number", flag, text));
+      });
   add("--overhead-cpus", "overhead-cpus", "N", "Of a fold's CPUs, those left unused (default: 0; 2 from 8)",
       amount);
 }
@@ -74,6 +87,18 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
 int train(const TrainOptions& options) {
   if (!options.label) throw UsageError("say which column to predict, with --label COLUMN");
   std::vector<std::string> settings = options.settings;
+  std::optional<ScratchFolder> copies;
+  for (const auto& [name, path] : options.tables) {
+    settings.push_back(name + "=" + path);
+    if (!needs_spooling(path)) continue;
+    const Interrupt interrupt;
+    if (!copies) copies.emplace();
+    // A pipe that is named twice can still be read only once.
+    const std::string copy = copies->path() + (path == options.tables.at("file") ? "/file" : "/test");
+    if (::access(copy.c_str(), F_OK) != 0) spool(path, copy, table::max_file_bytes, interrupt);
+    if (interrupt.happened()) return interrupt.exit_status();
+    settings.push_back(name + "-copy=" + copy);
+  }
   settings.push_back("label=" + *options.label);
   for (const std::string& column : options.drop) settings.push_back("drop=" + column);
   for (const std::string& column : options.csv.text) settings.push_back("text=" + column);
@@ -97,7 +122,7 @@ void add_train(Command rt) {
                                   "rt train train.csv --label income --test test.csv --out model");
   command
       .argument("FILE", "The training table, as CSV",
-                [options](const std::string& path) { options->settings.push_back("file=" + path); })
+                [options](const std::string& path) { options->tables["file"] = path; })
       .option("--label", "COLUMN", "The column to predict; with no header, one of c1 to cN",
               [options](const std::string& name) { options->label = name; })
       .repeated("--drop", "COLUMN", "A column to leave out", options->drop);

@@ -1,5 +1,8 @@
 /// The job behind `rt train`.
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <cmath>
 #include <rt/bagging/bagging.hpp>
 
@@ -13,18 +16,30 @@ void tell(const std::vector<std::string>& notices) {
   for (const std::string& notice : notices) std::fprintf(stderr, "note: %s\n", notice.c_str());
 }
 
-table::Table read_table(const std::string& path, const Settings& settings) {
+table::CsvOptions csv_options(const Settings& settings) {
   table::CsvOptions options{.text = settings.all("text"), .missing = settings.all("missing")};
   if (const auto delimiter = settings.text("delimiter")) options.delimiter = delimiter->at(0);
   if (const auto decimal = settings.text("decimal")) options.decimal = decimal->at(0);
   if (const auto header = settings.text("header")) options.header = *header == "yes";
-  table::Table table = table::read_csv(path, options);
+  return options;
+}
+
+/// `name` is the setting that has its path. Of a pipe, the command has made a copy.
+table::Table read_table(const std::string& name, const table::CsvOptions& options, const Settings& settings) {
+  const std::string path = settings.text(name).value();
+  const std::optional<std::string> copy = settings.text(name + "-copy");
+  if (copy && ::access(copy->c_str(), F_OK) != 0) {
+    throw std::runtime_error(path +
+                             " is a pipe, which cannot reach a driver on another host or in a container\n"
+                             "  save the table in a folder, and ship that with --working-dir");
+  }
+  table::Table table = table::read_csv(copy.value_or(path), options, path);
   tell(table.notices);
   return table;
 }
 
 learn::Dataset read_training_data(const Settings& settings) {
-  const table::Table table = read_table(settings.text("file").value(), settings);
+  const table::Table table = read_table("file", csv_options(settings), settings);
   learn::DatasetOptions options{.label = settings.text("label").value(), .drop = settings.all("drop")};
   if (const auto problem = settings.text("problem")) options.problem = learn::parse_problem(*problem);
   learn::Dataset data = learn::make_dataset(table.view(), options);
@@ -34,7 +49,8 @@ learn::Dataset read_training_data(const Settings& settings) {
 
 std::optional<learn::Dataset> read_test_data(const Settings& settings, const learn::Schema& schema) {
   if (!settings.has("test")) return std::nullopt;
-  const table::Table table = read_table(*settings.text("test"), settings);
+  const table::Table table =
+      read_table("test", learn::csv_options_for(schema, csv_options(settings)), settings);
   learn::Dataset data = learn::apply_schema(schema, table.view(), learn::Labels::required);
   tell(data.notices);
   return data;
@@ -66,6 +82,27 @@ void print_leaderboard(const bagging::Result& result, size_t rows, bool as_json)
               format_score(result.test_score, "%.4f", "-").c_str(), result.seconds);
 }
 
+/// Refuses a fold that no node could hold, sooner than the scheduler would and in the command's own terms.
+void check_fold_fits(const Resources& bundle) {
+  using Kind = std::optional<double> Resources::*;
+  std::vector<Node> candidates = nodes();
+  const auto narrow = [&](Kind kind, const std::string& unit, const std::string& flag,
+                          const std::string& among) {
+    const auto amount = [&](const Node& node) { return (node.total.*kind).value_or(0); };
+    const double needed = (bundle.*kind).value_or(0);
+    const auto largest = std::ranges::max_element(candidates, {}, amount);
+    if (largest != candidates.end() && amount(*largest) < needed) {
+      throw std::runtime_error("no node can train a fold: it needs " + format_score(needed, "%g ", "") +
+                               unit + (needed == 1 ? "" : "s") + ", and the largest node" + among + " (" +
+                               largest->name + ") has " + format_score(amount(*largest), "%g", "") +
+                               "\n  lower " + flag + ", or use a node that has more");
+    }
+    std::erase_if(candidates, [&](const Node& node) { return amount(node) < needed; });
+  };
+  narrow(&Resources::gpus, "GPU", "--gpus-per-fold", "");
+  narrow(&Resources::cpus, "CPU", "--cpus-per-fold", bundle.gpus.value_or(0) > 0 ? " with enough GPUs" : "");
+}
+
 bagging::Result bag(const learn::Dataset& data, const learn::Dataset* test, const Settings& settings) {
   const learn::LightGbm learner;
   ProgressDisplay display(learner.name(), settings.has("terminal"));
@@ -84,6 +121,8 @@ bagging::Result bag(const learn::Dataset& data, const learn::Dataset* test, cons
 void train(const Settings& settings) {
   const std::string folder = settings.text("out").value();
   learn::check_can_save(folder);
+  // A fold gets at least one CPU unless it is told otherwise.
+  check_fold_fits({.cpus = settings.number("cpus").value_or(1), .gpus = settings.number("gpus")});
   const learn::Dataset data = read_training_data(settings);
   const std::optional<learn::Dataset> test = read_test_data(settings, data.schema);
   std::fprintf(stderr, "%zu rows, %zu features, %s\n", data.view().rows(), data.view().features(),

@@ -42,6 +42,7 @@ struct Command::Parser {
     std::function<int()> action;
     std::vector<std::string>* trailing = nullptr;
     std::vector<std::string>* others = nullptr;
+    std::function<std::string(const std::string&)> advice;
   };
 
   /// The innermost command that the arguments have named so far.
@@ -73,9 +74,11 @@ struct Command::Parser {
     if (command.others != nullptr) {
       *command.others = unknown;
     } else if (!unknown.empty()) {
-      throw UsageError(
-          fmt::format("`{}` takes no `{}`{}", chosen_name(), unknown.front(),
-                      command.trailing != nullptr ? "\n  put the job's own arguments after `--`" : ""));
+      std::string message = fmt::format("`{}` takes no `{}`", chosen_name(), unknown.front());
+      const std::string advice = command.advice ? command.advice(unknown.front()) : "";
+      if (!advice.empty()) message += "\n  " + advice;
+      if (command.trailing != nullptr) message += "\n  put the job's own arguments after `--`";
+      throw UsageError(message);
     }
     if (dashes != words.end()) {
       std::vector<std::string>* taker = command.trailing != nullptr ? command.trailing : command.others;
@@ -158,6 +161,11 @@ Command& Command::trailing(std::vector<std::string>& words) {
 
 Command& Command::others(std::vector<std::string>& words) {
   parser_->extras[app_].others = &words;
+  return *this;
+}
+
+Command& Command::advise(std::function<std::string(const std::string&)> advice) {
+  parser_->extras[app_].advice = std::move(advice);
   return *this;
 }
 

@@ -55,6 +55,8 @@ class Command {
   Command& trailing(std::vector<std::string>& words);
   /// Takes, in order, every word that is none of this command's own flags. It then has no `argument`.
   Command& others(std::vector<std::string>& words);
+  /// Gives advice on a word that the command does not take, or "" if it has none.
+  Command& advise(std::function<std::string(const std::string&)> advice);
   /// What the command does. It returns the exit status.
   void run(std::function<int()> action);
 

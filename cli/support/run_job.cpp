@@ -12,6 +12,7 @@
 #include "service/working_dir.hpp"
 #include "support/compiler.hpp"
 #include "support/follow_job.hpp"
+#include "support/joined_home.hpp"
 #include "support/library_file.hpp"
 #include "support/output.hpp"
 #include "support/private_cluster.hpp"
@@ -25,6 +26,8 @@ namespace {
 
 /// It covers a large library on a slow disk, and global initialisers that take their time.
 constexpr Duration max_time_to_accept = 5min;
+/// A head that takes longer than this to accept a job is worth a word.
+constexpr Duration quick_accept = 2s;
 
 struct Payload {
   std::string library;
@@ -101,7 +104,20 @@ int submit_and_follow(wire::Identity& identity, const service::ClusterInfo& clus
                           return wire::refusal("the cluster did not take the job in " +
                                                format_duration(max_time_to_accept));
                         });
+  bool is_waiting = true;
+  // A joined node outlives its head, and holds the job until that is back.
+  const auto remark =
+      io.provider->getTimer()
+          .afterDelay(wire::to_kj(quick_accept))
+          .then([&] {
+            if (cluster.node == NodeId{} || !is_waiting) return;
+            print_to_stderr(fmt::format(
+                "Waiting for the head at {} to take the job; check that it is running. Ctrl-C gives up.\n",
+                cluster.address));
+          })
+          .eagerlyEvaluate(nullptr);
   const Accepted accepted = wire::await(submitted.exclusiveJoin(kj::mv(impatience)), io.waitScope);
+  is_waiting = false;
   return follow_job(io, JobId{accepted.getJob()}, accepted.getAttachment(), request.fold, interrupt);
 }
 
@@ -143,6 +159,12 @@ int run_job(const JobRequest& request, const ClusterFlags& flags) {
         fmt::format("{} can only shape a private cluster, and this job would run on the one at {}\n"
                     "  give such flags to `rt start`, or stop that cluster first",
                     join_with_and(flags.given), head->address));
+  }
+  if (const auto rejoin = head || request.needs_own_cluster ? std::nullopt : command_to_rejoin(home)) {
+    print_to_stderr(
+        fmt::format("note: the node of {} is no longer running, so this job gets a private cluster\n"
+                    "  to use the cluster that it had joined, run `{}`, or set RT_ADDRESS\n",
+                    home.path(), *rejoin));
   }
   const Interrupt interrupt;
   try {

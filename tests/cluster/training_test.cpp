@@ -33,6 +33,31 @@ TEST_CASE("train saves a model and predict uses it, with no cluster left behind"
   CHECK(box.processes().empty());
 }
 
+TEST_CASE("predict reads a file as train did, and answers every row") {
+  const Sandbox box;
+  std::string table = "x,id,y\n";
+  for (int i = 0; i < 300; ++i)
+    table += (i % 3 == 0 ? "-999" : std::to_string(i % 50)) + (i % 3 == 0 ? ",1,gap\n" : ",1,value\n");
+  box.write("train.csv", table);
+  box.write("new.csv", "x,other\n5,a\n,\n-999,a\n-998,a\n");
+  box.json({"train", "train.csv", "--label", "y", "--folds", "2", "--missing", "-999", "--text", "id"});
+  CHECK(box.rt({"predict", "rt-model", "new.csv"}).out == "y\nvalue\ngap\ngap\nvalue\n");
+}
+
+TEST_CASE("train reads pipes and standard input, calls them by their names, and leaves no copy") {
+  const Sandbox box;
+  box.write("train.csv", small_table());
+  const auto shell = [&](const std::string& line) {
+    return run({"bash", "-c", line, Sandbox::rt_program()}, box.options());
+  };
+  const Result piped =
+      shell("cat train.csv | \"$0\" train /dev/stdin --test <(cat train.csv) --label fits --folds 2");
+  INFO(piped);
+  CHECK(piped.status == 0);
+  CHECK(contains(shell("\"$0\" train /dev/stdin --label fit < train.csv").err, "/dev/stdin has no column"));
+  CHECK(list_folder(box.temporary()).empty());
+}
+
 TEST_CASE("train shows a bar on a terminal and plain lines elsewhere") {
   const Sandbox box;
   box.write("train.csv", small_table());
@@ -57,10 +82,14 @@ TEST_CASE("train's mistakes get one error that names the cause") {
   CHECK(contains(error_of({}), "--label"));
   CHECK(contains(error_of({"--label", "fit"}), "fits"));
   CHECK(contains(error_of({"--label", "fits", "--folds", "1"}), "--folds"));
-  CHECK(contains(error_of({"--label", "fits", "--metric", "rmse"}), "rmse"));
+  CHECK(contains(error_of({"--label", "fits", "--metric", "rmse"}), "--problem regression"));
   CHECK(contains(error_of({"--label", "fits", "--out", "papers"}), "papers"));
-  CHECK(contains(error_of({"--label", "fits", "--gpus-per-fold", "9", "--unschedulable-grace", "0"}),
-                 "9 GPUs"));
+  CHECK(contains(error_of({"--label", "fits", "--gpus-per-fold", "1.5"}), "--gpus-per-fold is `1.5`"));
+  for (const std::string flag : {"--gpus-per-fold", "--cpus-per-fold"}) {
+    const std::string error = error_of({"--label", "fits", flag, "900", "--unschedulable-grace", "600"});
+    CHECK(occurrences(error, "the largest node") == 1);
+    CHECK(contains(error, "lower " + flag));
+  }
   CHECK(rt::read_file(box.path("papers/thesis.txt")) == "precious");
 }
 

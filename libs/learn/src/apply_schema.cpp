@@ -117,13 +117,40 @@ std::vector<double> read_feature(const Feature& feature, const table::Column& co
   return std::move(encoded.cells);
 }
 
+void remark_on_missing_words(table::TableView table, Dataset& dataset) {
+  const std::vector<std::string> declared = table.reading().missing;
+  std::vector<std::string> words = dataset.schema.reading.missing;
+  std::erase_if(words, [&](const std::string& word) { return std::ranges::count(declared, word) > 0; });
+  if (words.empty()) return;
+  dataset.notices.push_back(cat({table.source(), ": missing in training, but a value here: ", listed(words),
+                                 "; read the file with csv_options_for"}));
+}
+
 }  // namespace
+
+table::CsvOptions csv_options_for(const Schema& schema, table::CsvOptions own) {
+  // Naming a column again must not make it one that the file has to have.
+  std::erase_if(own.text, [&](const std::string& name) {
+    const std::vector<table::ColumnReading>& columns = schema.reading.columns;
+    auto found = std::ranges::find(columns, name, &table::ColumnReading::name);
+    if (found == columns.end()) {
+      found = std::ranges::find_if(
+          columns, [&](const auto& column) { return table::internal::same_letters(column.name, name); });
+    }
+    return found != columns.end() && found->verbatim;
+  });
+  own.keep_empty_rows = true;
+  own.like = schema.reading;
+  own.optional_column = schema.label;
+  return own;
+}
 
 Dataset apply_schema(const Schema& schema, table::TableView table, Labels labels) {
   if (schema.features.empty())
     throw Error("the schema has no features; take it from make_dataset or load_model");
   const ColumnMatch match(schema, table);
   Dataset dataset{.schema = schema};
+  remark_on_missing_words(table, dataset);
   if (match.by_position()) {
     dataset.notices.push_back(
         cat({table.source(), ": columns are matched to the training file's by position"}));

@@ -78,10 +78,10 @@ Encoded as_numbers(const Column& column) {
   if (column.type() == ColumnType::number) return encoded;
   table::internal::DecimalVotes votes;
   for (std::size_t level = 0; level < column.level_count(); ++level) votes.add(column.level(level));
+  const char decimal = votes.winner().value_or(column.decimal().value_or('.'));
   std::vector<double> values(column.level_count());
   for (std::size_t level = 0; level < values.size(); ++level) {
-    const auto number =
-        table::internal::parse_written_number(column.level(level), votes.winner().value_or('.'));
+    const auto number = table::internal::parse_written_number(column.level(level), decimal);
     values[level] = number ? number->value : no_value;
   }
   spread(column, values, encoded);

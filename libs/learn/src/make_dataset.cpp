@@ -88,6 +88,7 @@ Dataset make_dataset(table::TableView table, const DatasetOptions& options) {
   const table::Column label = table.column(table.index_of(options.label));
   const std::string about_label = about_column(table.source(), label.name());
   Dataset dataset{.schema = infer_label(label, options.problem, table.source())};
+  dataset.schema.reading = table.reading();
   const Encoded labels = encode_label(dataset.schema, label, table.source());
   const std::vector<std::uint32_t> rows = labelled_rows(labels.cells);
   if (labels.unmatched > 0 || rows.empty()) {

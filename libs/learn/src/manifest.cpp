@@ -28,6 +28,35 @@ std::string unescape(std::string_view text) {
 
 std::string checksum_line(std::string_view body) { return cat({"checksum ", checksum(body), "\n"}); }
 
+void write_reading(std::string& text, const table::Reading& reading) {
+  for (const std::string& word : reading.missing) write_line(text, "missing", word);
+  if (reading.decimal) write_line(text, "decimal", {&*reading.decimal, 1});
+  for (const table::ColumnReading& column : reading.columns) {
+    const bool number = column.type == table::ColumnType::number;
+    write_line(text, number ? "read-number" : column.verbatim ? "read-verbatim" : "read-text", column.name);
+    if (column.decimal) write_line(text, "read-decimal", {&*column.decimal, 1});
+  }
+}
+
+/// False if the line is none that `write_reading` writes.
+bool read_reading(std::string_view key, const std::string& value, table::Reading& reading) {
+  const bool is_mark = value == "." || value == ",";
+  if (key == "missing") {
+    reading.missing.push_back(value);
+  } else if (key == "decimal" && is_mark) {
+    reading.decimal = value[0];
+  } else if (key == "read-number") {
+    reading.columns.push_back({value});
+  } else if (key == "read-text" || key == "read-verbatim") {
+    reading.columns.push_back({value, table::ColumnType::text, key == "read-verbatim"});
+  } else if (key == "read-decimal" && is_mark && !reading.columns.empty()) {
+    reading.columns.back().decimal = value[0];
+  } else {
+    return false;
+  }
+  return true;
+}
+
 /// False if the line has no place here.
 bool read_line(std::string_view key, std::string value, Manifest& manifest) {
   Schema& schema = manifest.model.schema;
@@ -51,7 +80,7 @@ bool read_line(std::string_view key, std::string value, Manifest& manifest) {
   } else if (key == "fold-checksum") {
     manifest.fold_checksums.push_back(std::move(value));
   } else {
-    return false;
+    return read_reading(key, value, schema.reading);
   }
   return true;
 }
@@ -84,6 +113,7 @@ std::string write_manifest(const BaggedModel& model) {
   write_line(text, "problem", to_string(model.schema.problem));
   for (const std::string& name : model.schema.classes) write_line(text, "class", name);
   for (const std::string& name : model.schema.columns) write_line(text, "column", name);
+  write_reading(text, model.schema.reading);
   for (const Feature& feature : model.schema.features) {
     write_line(text, feature.type == FeatureType::number ? "number-feature" : "category-feature",
                feature.name);

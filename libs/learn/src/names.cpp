@@ -48,8 +48,11 @@ void check_metric(Metric metric, Problem problem) {
   const auto fitting = problem == Problem::regression ? all.subspan(first_regression_metric)
                                                       : all.first(first_regression_metric);
   if (std::find(fitting.begin(), fitting.end(), to_string(metric)) != fitting.end()) return;
-  throw Error(cat({to_string(metric), " cannot score ",
-                   problem == Problem::regression ? "a regression" : "classes", "; ", one_of(fitting)}));
+  throw Error(
+      cat({to_string(metric), " cannot score ", problem == Problem::regression ? "a regression" : "classes",
+           "; ", one_of(fitting),
+           problem == Problem::regression ? ", or pass --problem multiclass if the label's values are classes"
+                                          : ", or pass --problem regression if the label is a quantity"}));
 }
 
 }  // namespace rt::learn

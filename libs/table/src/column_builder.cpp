@@ -8,9 +8,13 @@
 
 namespace rt::table::internal {
 
-ColumnBuilder::ColumnBuilder(bool verbatim, char decimal, std::size_t expected_rows, Context& context)
-    : context_(context), verbatim_(verbatim), decimal_(decimal), collects_words_(verbatim) {
-  if (!verbatim) numbers_.reserve(expected_rows);
+ColumnBuilder::ColumnBuilder(const ColumnReading& plan, std::size_t expected_rows, Context& context)
+    : context_(context),
+      verbatim_(plan.verbatim),
+      is_text_(plan.type == ColumnType::text),
+      decimal_(plan.decimal),
+      collects_words_(is_text_) {
+  if (!is_text_) numbers_.reserve(expected_rows);
 }
 
 void ColumnBuilder::add(std::string_view cell, std::size_t line) {
@@ -31,16 +35,17 @@ void ColumnBuilder::add_again(std::size_t row, std::string_view cell, std::size_
 
 ColumnData ColumnBuilder::finish(std::string name) && {
   if (verbatim_) return verbatim_column(std::move(name), std::move(spellings_));
+  if (is_text_) return text_column(std::move(name), std::move(spellings_), context_);
   if (collects_words_) return infer_column(std::move(name), std::move(spellings_), decimal_, context_);
   for (const std::string& word : missing_words_) context_.note_missing_word(word);
-  return {.name = std::move(name), .numbers = std::move(numbers_)};
+  return {.name = std::move(name), .decimal = decimal_, .numbers = std::move(numbers_)};
 }
 
 bool ColumnBuilder::add_number(std::string_view cell) {
   double value = 0;
   if (cell.empty() || context_.is_declared_missing(cell)) {
     value = std::numeric_limits<double>::quiet_NaN();
-  } else if (parse_plain_number(cell, decimal_, value)) {
+  } else if (parse_plain_number(cell, decimal_.value_or('.'), value)) {
     const bool may_be_rounded =
         std::abs(value) > max_exact_integer && cell.find_first_of(".,eEfF") == std::string_view::npos;
     if (may_be_rounded || is_padded_code(cell)) return false;

@@ -10,8 +10,8 @@ namespace rt::table::internal {
 /// Collects the cells of one column.
 class ColumnBuilder {
  public:
-  /// A `verbatim` column is text whatever it holds.
-  ColumnBuilder(bool verbatim, char decimal, std::size_t expected_rows, Context& context);
+  /// A column that is planned as text stays text whatever it holds. One planned as numbers may turn out text.
+  ColumnBuilder(const ColumnReading& plan, std::size_t expected_rows, Context& context);
 
   /// Takes the next row's cell.
   void add(std::string_view cell, std::size_t line);
@@ -31,7 +31,8 @@ class ColumnBuilder {
 
   Context& context_;
   bool verbatim_;
-  char decimal_;
+  bool is_text_;
+  std::optional<char> decimal_;
   bool collects_words_;
   bool has_numbers_ = false;
   std::size_t rows_to_repeat_ = 0;

@@ -36,12 +36,13 @@ struct Remarks {
 };
 
 /// A column may contradict the file's decimal mark, as one pasted in from elsewhere does.
-char decimal_of(const Dictionary& words, char file_decimal, const Context& context) {
+std::optional<char> decimal_of(const Dictionary& words, std::optional<char> file_decimal,
+                               const Context& context) {
   constexpr std::size_t max_votes = 10'000;
   if (context.options.decimal) return file_decimal;
   DecimalVotes votes;
   for (std::size_t word = 0; word < std::min(words.size(), max_votes); ++word) votes.add(words[word]);
-  return votes.winner().value_or(file_decimal);
+  return votes.winner() ? votes.winner() : file_decimal;
 }
 
 /// Gives up, with no number rows, as soon as half the column is something else.
@@ -139,12 +140,18 @@ void remark_on_twins(const Remarks& remarks) {
 
 }  // namespace
 
-ColumnData infer_column(std::string name, Spellings cells, char decimal, Context& context) {
+ColumnData infer_column(std::string name, Spellings cells, std::optional<char> decimal, Context& context) {
   const Remarks remarks{name, cells, context};
-  const NumberReading reading = read_numbers(cells, decimal_of(cells.words, decimal, context));
-  if (is_number_column(reading, remarks)) return number_column(reading, remarks);
+  decimal = decimal_of(cells.words, decimal, context);
+  const NumberReading reading = read_numbers(cells, decimal.value_or('.'));
+  ColumnData column = is_number_column(reading, remarks) ? number_column(reading, remarks)
+                                                         : text_column(name, std::move(cells), context);
+  column.decimal = decimal;
+  return column;
+}
 
-  remark_on_twins(remarks);
+ColumnData text_column(std::string name, Spellings cells, Context& context) {
+  remark_on_twins({name, cells, context});
   ColumnData column{.name = std::move(name), .type = ColumnType::text, .codes = std::move(cells.codes)};
   std::vector<std::int32_t> levels(cells.words.size(), Column::missing_code);
   for (std::size_t word = 0; word < levels.size(); ++word) {
@@ -162,6 +169,7 @@ ColumnData infer_column(std::string name, Spellings cells, char decimal, Context
 ColumnData verbatim_column(std::string name, Spellings cells) {
   return {.name = std::move(name),
           .type = ColumnType::text,
+          .verbatim = true,
           .codes = std::move(cells.codes),
           .levels = std::move(cells.words)};
 }

@@ -24,6 +24,8 @@ struct Spellings {
 struct ColumnData {
   std::string name;
   ColumnType type = ColumnType::number;
+  bool verbatim = false;
+  std::optional<char> decimal{};
   std::vector<double> numbers{};
   std::vector<std::int32_t> codes{};
   Dictionary levels{};
@@ -36,7 +38,10 @@ inline bool is_padded_code(std::string_view cell) {
 }
 
 /// A number column if the words are numbers, give or take a stray one, and otherwise a text column.
-ColumnData infer_column(std::string name, Spellings cells, char decimal, Context& context);
+ColumnData infer_column(std::string name, Spellings cells, std::optional<char> decimal, Context& context);
+
+/// A text column, even if the words are numbers.
+ColumnData text_column(std::string name, Spellings cells, Context& context);
 
 /// A text column of the words as they are.
 ColumnData verbatim_column(std::string name, Spellings cells);

@@ -1,8 +1,8 @@
 #include "column_builder.hpp"
+#include "column_plan.hpp"
 #include "dialect.hpp"
 #include "encoding.hpp"
 #include "heading.hpp"
-#include "names.hpp"
 #include "pack.hpp"
 #include "row_reader.hpp"
 
@@ -27,20 +27,15 @@ std::size_t count_lines(std::string_view text) {
   return count('\n') + count('\r');
 }
 
-std::vector<ColumnBuilder> make_builders(const Heading& heading, std::size_t lines, char decimal,
+std::vector<ColumnBuilder> make_builders(std::span<const ColumnReading> plans, std::size_t lines,
                                          Context& context) {
-  const std::vector<std::string_view> names(heading.names.begin(), heading.names.end());
-  if (lines > max_cells / names.size()) {
-    throw Error(cat({context.source, " has ", counted(lines, "line"), " of ", counted(names.size(), "column"),
+  if (lines > max_cells / plans.size()) {
+    throw Error(cat({context.source, " has ", counted(lines, "line"), " of ", counted(plans.size(), "column"),
                      ", more than the limit of ", counted(max_cells, "cell"), "; use a sample of its rows"}));
   }
-  std::vector<bool> verbatim(names.size());
-  for (const std::string& name : context.options.text) {
-    verbatim[require_name(names, name, !heading.header.empty(), context.source)] = true;
-  }
   std::vector<ColumnBuilder> builders;
-  builders.reserve(names.size());
-  for (bool is_verbatim : verbatim) builders.emplace_back(is_verbatim, decimal, lines, context);
+  builders.reserve(plans.size());
+  for (const ColumnReading& plan : plans) builders.emplace_back(plan, lines, context);
   return builders;
 }
 
@@ -74,8 +69,19 @@ std::vector<ColumnData> finish(std::vector<ColumnBuilder> builders, const Headin
   return columns;
 }
 
-Table parse(std::string bytes, const CsvOptions& options, std::string_view source) {
+/// Adds the options that the earlier table was given.
+CsvOptions with_inherited(CsvOptions options) {
+  if (!options.decimal) options.decimal = options.like.decimal;
+  for (const std::string& word : options.like.missing) {
+    if (std::count(options.missing.begin(), options.missing.end(), word) == 0)
+      options.missing.push_back(word);
+  }
+  return options;
+}
+
+Table parse(std::string bytes, const CsvOptions& given, std::string_view source) {
   constexpr std::size_t sample_records = 500;
+  const CsvOptions options = with_inherited(given);
   Context context{source, options};
   std::string text = to_utf8(std::move(bytes), context);
   if (!text.ends_with('\n')) text += '\n';
@@ -88,12 +94,13 @@ Table parse(std::string bytes, const CsvOptions& options, std::string_view sourc
   const auto no_rows = [&] {
     return Error(cat({source, " has a header but no rows; pass --no-header if that line is a row"}));
   };
-  if (heading.first_row == sample.size()) throw no_rows();
-  const char decimal = choose_decimal(std::span(sample).subspan(heading.first_row), delimiter, context);
+  const std::vector<ColumnReading> plans =
+      plan_columns(heading, std::span(sample).subspan(heading.first_row), delimiter, context);
 
-  scanner.skip_to(sample[heading.first_row].line);
-  std::vector<ColumnBuilder> builders = make_builders(heading, count_lines(text), decimal, context);
-  const std::size_t rows = fill(builders, RowReader(scanner, heading, source), context);
+  // The sample has no empty rows, so the rows start where the heading ends, not at the sample's next record.
+  if (heading.first_row > 0) scanner.skip_to(sample[heading.first_row - 1].line + 1);
+  std::vector<ColumnBuilder> builders = make_builders(plans, count_lines(text), context);
+  const std::size_t rows = fill(builders, RowReader(scanner, heading, context), context);
   if (rows == 0) throw no_rows();
   std::string().swap(text);  // The text and the blob need not be in memory together.
 
@@ -102,13 +109,17 @@ Table parse(std::string bytes, const CsvOptions& options, std::string_view sourc
     context.notify(cat(
         {"read as missing: ", listed(context.missing_words), "; pass a column to --text to keep its words"}));
   }
-  return {pack_table(std::move(columns), rows, !heading.header.empty(), source), std::move(context.notices)};
+  return {pack_table(std::move(columns), rows, !heading.header.empty(), context), std::move(context.notices)};
 }
 
 }  // namespace
 
 Table read_csv(const std::string& path, const CsvOptions& options) {
   return parse(read_file(path), options, path);
+}
+
+Table read_csv(const std::string& path, const CsvOptions& options, std::string_view source) {
+  return parse(read_file(path), options, source);
 }
 
 Table parse_csv(std::string_view bytes, const CsvOptions& options, std::string_view source) {

@@ -101,7 +101,7 @@ char choose_delimiter(std::string_view text, Context& context) {
   return best;
 }
 
-char choose_decimal(std::span<const Record> rows, char delimiter, Context& context) {
+std::optional<char> choose_decimal(std::span<const Record> rows, char delimiter, Context& context) {
   if (const auto given = context.options.decimal) {
     if (*given != '.' && *given != ',') throw Error("--decimal takes a point or a comma");
     return *given;
@@ -111,11 +111,12 @@ char choose_decimal(std::span<const Record> rows, char delimiter, Context& conte
     for (std::string_view field : row.fields) votes.add(field);
   }
   if (const auto winner = votes.winner()) return *winner;
+  if (votes.ambiguous.empty()) return {};
 
   // Semicolons are what spreadsheets write where the comma is the decimal mark.
   const bool has_comma = votes.ambiguous.find(',') != std::string::npos;
   const char mark = has_comma && delimiter == ';' ? ',' : '.';
-  if (has_comma || (delimiter == ';' && !votes.ambiguous.empty())) {
+  if (has_comma || delimiter == ';') {
     const bool marks_decimals = votes.ambiguous.find(mark) != std::string::npos;
     context.notify(
         cat({"the mark in ", in_quotes(votes.ambiguous), " is taken to set off ",

@@ -17,7 +17,7 @@ std::size_t usual_width(std::span<const Record> records);
 /// The delimiter that the options give, that a first line such as `sep=;` gives, or that fits best.
 char choose_delimiter(std::string_view text, Context& context);
 
-/// The decimal mark that the options give, or that the numbers in `rows` need.
-char choose_decimal(std::span<const Record> rows, char delimiter, Context& context);
+/// The decimal mark that the options give, or that the numbers in `rows` need. Nothing if none has one.
+std::optional<char> choose_decimal(std::span<const Record> rows, char delimiter, Context& context);
 
 }  // namespace rt::table::internal

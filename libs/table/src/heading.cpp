@@ -27,6 +27,13 @@ bool is_gap(std::string_view cell, const Context& context) {
   return cell.empty() || is_missing_number(cell) || context.is_declared_missing(cell);
 }
 
+/// Whether all the record's cells are missing, and such a row is wanted. Several dashes are a rule.
+bool is_kept_empty_row(const Record& record, const Context& context) {
+  return context.options.keep_empty_rows &&
+         std::all_of(record.fields.begin(), record.fields.end(),
+                     [&](std::string_view cell) { return is_gap(cell, context) && !cell.starts_with("--"); });
+}
+
 std::vector<std::string_view> values_in(std::size_t column, Records rows, const Context& context) {
   std::vector<std::string_view> values;
   for (const Record& row : rows) {
@@ -80,6 +87,7 @@ bool counts_up(const Record& record, bool must_start_low) {
 
 bool is_header(const Record& record, Records below, Context& context) {
   if (context.options.header) return *context.options.header;
+  if (is_kept_empty_row(record, context)) return false;
   const Contrast seen = contrast(record, below, context);
   const bool counting = counts_up(record, seen.new_words + seen.words_over_numbers == 0);
   bool header = false;
@@ -105,7 +113,7 @@ bool is_header(const Record& record, Records below, Context& context) {
 /// A title, a remark or a row of group names: words, in fewer cells than the table has.
 bool is_title(const Record& record, Records below, const Context& context) {
   const std::size_t width = usual_width(below);
-  if (width == 1) return false;
+  if (width == 1 || is_kept_empty_row(record, context)) return false;
   if (record.fields[0].starts_with('#') && record.fields.size() != width) return true;
   if (record.fields.size() == 1) return true;
   if (context.options.header && (!*context.options.header || record.filled() > 1)) return false;
@@ -130,6 +138,7 @@ bool is_title(const Record& record, Records below, const Context& context) {
 
 /// Units, the dashes of a Markdown table, or the lower half of a header: no number where numbers belong.
 bool is_subheader(const Record& record, Records below, const Context& context) {
+  if (is_kept_empty_row(record, context)) return false;
   const auto is_rule = [](std::string_view cell) {
     return cell.find_first_not_of("-:=") == std::string_view::npos;
   };

@@ -20,6 +20,11 @@ bool RowReader::next(Record& row) {
   bool after_blank = false;
   while (footer_.count == 0 && scanner_.next(row)) {
     if (row.extent() == 0) {
+      if (context_.options.keep_empty_rows && (width == 1 || row.fields.size() > 1)) {
+        empty_rows_.add(row.line);
+        row.fields.resize(width);
+        return true;
+      }
       // A blank line is only spacing, but bare delimiters could be a row whose values are all missing.
       if (row.fields.size() >= width) empty.add(row.line);
       after_blank = true;
@@ -41,7 +46,8 @@ void RowReader::report(Context& context) const {
     if (tally.count > 0) context.notify(tally.first_line, cat({verb, counted(tally.count, noun), rest}));
   };
   tell(short_rows_, "filled up ", "short row", " with missing values, starting here");
-  tell(empty_rows_, "left out ", "row", " with no values, starting here");
+  tell(empty_rows_, context.options.keep_empty_rows ? "kept " : "left out ", "row",
+       " with no values, starting here");
   tell(remarks_, "left out ", "line", " with a comment or the header again, starting here");
   tell(footer_, "left out ", "line", cat({" below the table, starting with ", in_quotes(footer_start_)}));
 }
@@ -62,6 +68,7 @@ bool RowReader::looks_like_note(const Record& record, bool after_blank) const {
   const bool alone = record.extent() == 1;
   const bool short_row = record.fields.size() < width;
   if ((!alone && !short_row) || first.empty() || is_missing_number(first) || is_number(first)) return false;
+  if (context_.is_declared_missing(first)) return false;
   const bool marked =
       first[0] == '*' || first[0] == '#' || first.starts_with("Source:") || first.starts_with("Note:");
   const bool prose = first.find(' ') != std::string_view::npos;
@@ -95,8 +102,8 @@ void RowReader::fit_to_width(Record& row) {
   if (row.extent() > width) {
     constexpr std::string_view advice =
         "put quotes around a field that contains the delimiter, name every column, or pass --delimiter";
-    throw Error(cat({place(source_, row.line), ": ", counted(row.extent(), "field"), ", but the table has ",
-                     counted(width, "column"), "; ", advice}));
+    throw Error(cat({place(context_.source, row.line), ": ", counted(row.extent(), "field"),
+                     ", but the table has ", counted(width, "column"), "; ", advice}));
   }
   if (row.fields.size() < width) short_rows_.add(row.line);
   row.fields.resize(width);

@@ -10,8 +10,8 @@ namespace rt::table::internal {
 class RowReader {
  public:
   /// `scanner` stands at the first row.
-  RowReader(const Scanner& scanner, const Heading& heading, std::string_view source)
-      : scanner_(scanner), heading_(heading), source_(source) {}
+  RowReader(const Scanner& scanner, const Heading& heading, const Context& context)
+      : scanner_(scanner), heading_(heading), context_(context) {}
 
   /// The next row, with one field for each column. False when only notes and blank lines remain.
   bool next(Record& row);
@@ -37,7 +37,7 @@ class RowReader {
 
   Scanner scanner_;
   const Heading& heading_;
-  std::string_view source_;
+  const Context& context_;
   /// Looking ahead has found a row on this line, so no footer starts before it.
   std::size_t known_row_line_ = 0;
   bool totals_are_rows_ = false;

@@ -11,20 +11,25 @@ namespace {
 
 using internal::Extent;
 
-/// "rttable1" in a little-endian word. The digit changes with the layout.
-constexpr std::uint64_t table_magic = 0x31656C6261747472;
+/// "rttable2" in a little-endian word. The digit changes with the layout.
+constexpr std::uint64_t table_magic = 0x32656C6261747472;
 
 struct TableHeader {
   std::uint64_t magic = table_magic;
   std::uint64_t rows = 0;
   std::uint64_t has_header = 0;
+  std::uint64_t given_decimal = 0;
   Extent source{};
+  /// An `Extent` for each declared spelling of a missing value.
+  Extent missing{};
   /// Comes last in the blob, so that checking it also finds a blob that was cut short.
   Extent columns{};
 };
 
 struct ColumnHeader {
   std::uint64_t is_text = 0;
+  std::uint64_t is_verbatim = 0;
+  std::uint64_t decimal = 0;
   Extent name{};
   Extent cells{};
   Extent level_offsets{};
@@ -46,6 +51,10 @@ std::string_view text_at(std::span<const std::byte> blob, Extent extent) {
   return {part<char>(blob, extent).data(), extent.count};
 }
 
+std::optional<char> mark_of(std::uint64_t stored) {
+  return stored == 0 ? std::nullopt : std::optional(static_cast<char>(stored));
+}
+
 const TableHeader& header_of(std::span<const std::byte> blob) { return part<TableHeader>(blob, {0, 1})[0]; }
 
 std::span<const ColumnHeader> columns_of(std::span<const std::byte> blob) {
@@ -61,8 +70,11 @@ std::vector<std::string_view> names_of(std::span<const std::byte> blob) {
 }  // namespace
 
 std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std::size_t rows,
-                                            bool has_header, std::string_view source) {
+                                            bool has_header, const Context& context) {
+  const std::string_view source = context.source;
   std::size_t bytes = sizeof(TableHeader) + source.size() + blob_alignment;
+  for (const std::string& word : context.options.missing)
+    bytes += sizeof(Extent) + word.size() + blob_alignment;
   for (const ColumnData& column : columns) {
     bytes += sizeof(ColumnHeader) + column.name.size() + std::span(column.numbers).size_bytes() +
              std::span(column.codes).size_bytes() + std::span(column.levels.offsets()).size_bytes() +
@@ -72,11 +84,17 @@ std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std
   blob.reserve(bytes);
   blob.resize(sizeof(TableHeader));
   TableHeader header{.rows = rows, .has_header = has_header ? 1U : 0U, .source = append(blob, source)};
+  header.given_decimal = static_cast<unsigned char>(context.options.decimal.value_or(0));
+  std::vector<Extent> missing;
+  for (const std::string& word : context.options.missing) missing.push_back(append(blob, word));
+  header.missing = append(blob, missing);
   std::vector<ColumnHeader> entries;
   for (ColumnData& stored : columns) {
     const ColumnData column = std::move(stored);
     ColumnHeader& entry = entries.emplace_back();
     entry.name = append(blob, column.name);
+    entry.is_verbatim = column.verbatim ? 1 : 0;
+    entry.decimal = static_cast<unsigned char>(column.decimal.value_or(0));
     if (column.type == ColumnType::number) {
       entry.cells = append(blob, column.numbers);
       continue;
@@ -117,6 +135,19 @@ std::size_t TableView::columns() const { return header_of(blob_).columns.count; 
 std::string_view TableView::source() const { return text_at(blob_, header_of(blob_).source); }
 bool TableView::has_header() const { return header_of(blob_).has_header != 0; }
 
+Reading TableView::reading() const {
+  const TableHeader& header = header_of(blob_);
+  Reading reading{.decimal = mark_of(header.given_decimal)};
+  for (Extent word : part<Extent>(blob_, header.missing)) reading.missing.emplace_back(text_at(blob_, word));
+  for (const ColumnHeader& entry : columns_of(blob_)) {
+    reading.columns.push_back({.name = std::string(text_at(blob_, entry.name)),
+                               .type = entry.is_text != 0 ? ColumnType::text : ColumnType::number,
+                               .verbatim = entry.is_verbatim != 0,
+                               .decimal = mark_of(entry.decimal)});
+  }
+  return reading;
+}
+
 Column TableView::column(std::size_t index) const {
   if (index >= columns()) {
     throw Error(internal::cat({source(), " has no column at index ", std::to_string(index)}));
@@ -125,6 +156,7 @@ Column TableView::column(std::size_t index) const {
   require(entry.cells.count == rows());
   Column column;
   column.name_ = text_at(blob_, entry.name);
+  column.decimal_ = mark_of(entry.decimal);
   if (entry.is_text == 0) {
     column.numbers_ = part<double>(blob_, entry.cells);
     return column;

@@ -98,5 +98,24 @@ TEST_CASE_FIXTURE(Pair, "a node is listed as draining while its job runs, and le
   CHECK(submitter.wait().status != 0);
 }
 
+TEST_CASE_FIXTURE(Pair, "a submitter on a joined node says that it waits for a stopped head") {
+  REQUIRE(rt({"stop"}).status == 0);
+  Process submitter = b.rt_in_background(errand({"exit", "0"}));
+  CHECK(submitter.wait_for_output("Waiting for the head at " + b.address()));
+}
+
+TEST_CASE_FIXTURE(Pair, "the home of a stopped node advises joining again, until it has been a head's") {
+  const std::string rejoin = "`rt start --address " + b.address() + "`";
+  REQUIRE(b.rt({"stop"}).status == 0);
+  check_error(b.rt({"status"}), rejoin);
+  const Result submitted = b.rt(errand({"exit", "0"}));
+  CHECK(submitted.status == 0);
+  CHECK(contains(submitted.err, rejoin));
+
+  b.start({"--head", "--port", "0"});
+  REQUIRE(b.rt({"stop"}).status == 0);
+  check_error(b.rt({"status"}), "`rt start --head`");
+}
+
 }  // namespace
 }  // namespace rt::test

@@ -33,6 +33,8 @@ TEST_CASE_FIXTURE(Sandbox, "a command line that makes no sense gives status 2, a
   check("build -O3", "source file");
   check("submit", "FILE");
   check("submit job.so --epochs 3", "after `--`");
+  check("submit job.cpp -O0", "`rt build`");
+  check("list jobs", "`rt job list`");
   check("submit job.so --env SEED", "NAME=VALUE");
   check("submit job.so --priority high", "--priority is `high`");
   check("drain", "NODE");

@@ -132,5 +132,43 @@ TEST_CASE("a category that was kept by --text and now reads as missing is report
   CHECK(lines(encode(schema, "land,y\nNA,1\n", Labels::ignored).notices) == Contains("--text"));
 }
 
+Schema schema_of(std::string_view csv, const table::CsvOptions& options = {}) {
+  const table::Table table = table::parse_csv(csv, options);
+  return make_dataset(table.view(), {.label = "y"}).schema;
+}
+
+std::string read_alike(const Schema& schema, std::string_view csv, const table::CsvOptions& own = {}) {
+  const table::Table table = table::parse_csv(csv, csv_options_for(schema, own));
+  return show(apply_schema(schema, table.view(), Labels::ignored));
+}
+
+TEST_CASE("a new file inherits the missing words and text columns of training") {
+  const Schema schema = schema_of("y,id,x,land\n1,a,-999,NA\n2,b,5,DE\n1,c,6,NA\n",
+                                  {.text = {"id", "land"}, .missing = {"-999"}});
+  CHECK(read_alike(schema, "x,land\n-999,NA\n-1,DE\n") == "_,1 -1,0");
+  CHECK(read_alike(schema, "x,LAND\n-999,NA\n-1,DE\n", {.text = {"id"}, .missing = {"-1"}}) == "_,1 _,0");
+  CHECK(read_alike(schema, "d,-999,NA\ne,7,NA\n", {.header = false}) == "_,1 7,1");
+  CHECK_REFUSED(read_alike(schema, "x,land\n1,DE\n", {.text = {"lnd"}}), "did you mean");
+  CHECK(lines(encode(schema, "x,land\n-999,DE\n", Labels::ignored).notices) == Contains("csv_options_for"));
+}
+
+TEST_CASE("a new file inherits the decimal mark, and an inferred one only until it shows its own") {
+  const char* const file = "x;y\n1,5;1\n2.000;2\n3;1\n";
+  const Schema inferred = schema_of(file);
+  CHECK(read_alike(inferred, "x\n2.000\n") == "2000");
+  CHECK(read_alike(inferred, "x\n2.000\noops\n") == "2000 _");
+  CHECK(read_alike(inferred, "x\n2.000\n7.25\n") == "2 7");
+  const Schema given = schema_of(file, {.decimal = ','});
+  CHECK(read_alike(given, "x\n2.000\n") == "2000");
+  CHECK(read_alike(given, "x\n2.000\n", {.decimal = '.'}) == "2");
+  const Schema mixed = schema_of("a;b;y\n1,5;1.5;1\n2,5;2.5;2\n");
+  CHECK(read_alike(mixed, "a;b\n2.000;2.000\n") == "2000,2");
+}
+
+TEST_CASE("a column that was text in training is text in a new file that has only numbers") {
+  const Schema schema = schema_of("v,y\n1.1,1\n1.10,2\nNone,1\nbeta,2\nbeta,1\nbeta,2\n");
+  CHECK(read_alike(schema, "v\n1.10\n1.1\nNone\nNA\n") == "1 0 2 _");
+}
+
 }  // namespace
 }  // namespace rt::learn::test

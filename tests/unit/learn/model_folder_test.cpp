@@ -20,7 +20,12 @@ struct Saving {
                                .problem = Problem::binary,
                                .classes = {"no\\n", "yes\nor so"},
                                .features = {{"x"}, {"größe", FeatureType::category, {"a b", "\\", "\r"}}},
-                               .columns = {"x", "größe", "the label"}},
+                               .columns = {"x", "größe", "the label"},
+                               .reading = {.missing = {"-999", "no value"},
+                                           .decimal = ',',
+                                           .columns = {{.name = "x", .decimal = ','},
+                                                       {"größe", table::ColumnType::text, true},
+                                                       {"the label", table::ColumnType::text}}}},
                     .folds = {{"S1F1", {std::byte{0}, std::byte{255}}}, {"S1F2", {}}}};
 
   Saving() {
@@ -106,6 +111,7 @@ TEST_CASE_FIXTURE(Saving, "any changed, cut or missing file is noticed") {
 // Never regenerate this sample: it stands for the models that users have stored.
 TEST_CASE("a model stored in format 1 still predicts the same") {
   const BaggedModel model = load_model(RT_SOURCE_DIR "/tests/unit/learn/model-v1");
+  CHECK(model.schema.reading.columns.at(0).decimal == '.');
   const Dataset data = encode(model.schema, "x,colour,rare\n1,blue,0\n9,red,0\n", Labels::ignored);
   const Predictions predictions = predict(LightGbm{}, model, data.view());
   CHECK(label_text(model.schema, predictions.row(0)) == "no");

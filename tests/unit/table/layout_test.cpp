@@ -137,5 +137,16 @@ TEST_CASE("a file with no table in it is refused with the cause") {
   CHECK_REFUSED(read("a\n1\n", {.decimal = ';'}), "--decimal");
 }
 
+TEST_CASE("rows with no values are kept on request, wherever they stand") {
+  const CsvOptions keep{.missing = {"unknown"}, .keep_empty_rows = true};
+  CHECK(read("x,c\n,\n5,EU\n,\n\n50,US\n,\n\n", keep) == "x=_|5|_|50|_ c=_|'EU'|_|'US'|_");
+  CHECK(read(",\n5,1\n6,2\n", keep) == "c1=_|5|6 c2=_|1|2");
+  CHECK(read("NA,,\n5,1,7\n6,2,9\n", keep) == "c1=_|5|6 c2=_|1|2 c3=_|7|9");
+  CHECK(read("x,z\n-,-\n5,1\n6,2\nunknown,\n", keep) == "x=_|5|6|_ z=_|1|2|_");
+  CHECK(read("x\n\"\"\n5\n\n6\n\"\"\n", keep) == "x=_|5|_|6|_");
+  CHECK(read("x,c\n,\n", keep) == "x=_ c=_");
+  CHECK(notices("x,c\n5,EU\n,\n", keep) == Contains("kept 1 row"));
+}
+
 }  // namespace
 }  // namespace rt::table::test

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <rt/learn/schema.hpp>
-#include <rt/table/table.hpp>
+#include <rt/table/csv.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -71,6 +71,10 @@ struct DatasetOptions {
 
 /// Infers a schema from a training table and encodes the rows that have a label.
 Dataset make_dataset(table::TableView table, const DatasetOptions& options);
+
+/// The options with which to read a file for `apply_schema`: its cells mean what the training table's did,
+/// and rows with no values are kept. `own` adds to that, or overrides it.
+table::CsvOptions csv_options_for(const Schema& schema, table::CsvOptions own = {});
 
 /// What `apply_schema` does about the label column.
 enum class Labels : std::uint8_t {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <rt/learn/error.hpp>
+#include <rt/table/table.hpp>
 
 #include <cstdint>
 #include <string>
@@ -42,6 +43,8 @@ struct Schema {
   std::vector<Feature> features{};
   /// Every column of the training table in order, by which a file with no header is matched.
   std::vector<std::string> columns{};
+  /// How the training table's cells were read. `csv_options_for` reads another file alike.
+  table::Reading reading{};
 
   bool operator==(const Schema&) const = default;
 };

@@ -23,10 +23,20 @@ struct CsvOptions {
   std::optional<char> decimal{};       ///< `--decimal`: '.' or ','
   std::vector<std::string> text{};     ///< `--text`: columns to keep as written, words such as NA included
   std::vector<std::string> missing{};  ///< `--missing`: more spellings of a missing value
+  /// Whether a row with no values is a row, as it must be when results are to line up with the file.
+  bool keep_empty_rows = false;
+  /// An earlier table's reading, which the fields above add to or override. Its columns are found by name,
+  /// or by position if that finds none, and may be absent.
+  Reading like{};
+  /// The column of `like` to skip when a file that is matched by position has one column fewer.
+  std::string optional_column{};
 };
 
 /// Reads the file or pipe at `path`. Throws `Error` if it is unreadable, broken, too large or has no rows.
 Table read_csv(const std::string& path, const CsvOptions& options = {});
+
+/// The same, with `source` standing for the file's name in messages.
+Table read_csv(const std::string& path, const CsvOptions& options, std::string_view source);
 
 /// Reads a file's bytes from memory. `source` stands for the file's name in messages.
 Table parse_csv(std::string_view bytes, const CsvOptions& options = {}, std::string_view source = "input");

@@ -17,6 +17,28 @@ namespace rt::table {
 /// What a column holds. Later releases may add types.
 enum class ColumnType : std::uint8_t { number, text };
 
+/// How the cells of a column were read.
+struct ColumnReading {
+  std::string name;
+  ColumnType type = ColumnType::number;
+  /// Whether it was kept as written, by `CsvOptions::text`.
+  bool verbatim = false;
+  /// As `Column::decimal`.
+  std::optional<char> decimal{};
+
+  bool operator==(const ColumnReading&) const = default;
+};
+
+/// What a table's cells were taken to mean, by option or by guess. See `CsvOptions::like`.
+struct Reading {
+  std::vector<std::string> missing{};
+  /// Only a mark that was given. One that was inferred is in the columns.
+  std::optional<char> decimal{};
+  std::vector<ColumnReading> columns{};
+
+  bool operator==(const Reading&) const = default;
+};
+
 /// One column of a `TableView`. It points into the blob, which must outlive it.
 class Column {
  public:
@@ -25,6 +47,9 @@ class Column {
 
   std::string_view name() const { return name_; }
   ColumnType type() const { return type_; }
+
+  /// The decimal mark that it was read with, unless neither the options nor the file showed one.
+  std::optional<char> decimal() const { return decimal_; }
 
   /// The cells of a number column, with NaN where one is missing. Empty for other types.
   std::span<const double> numbers() const { return numbers_; }
@@ -50,6 +75,7 @@ class Column {
 
   std::string_view name_;
   ColumnType type_ = ColumnType::number;
+  std::optional<char> decimal_;
   std::span<const double> numbers_;
   std::span<const std::int32_t> codes_;
   std::span<const std::uint64_t> level_offsets_;
@@ -70,6 +96,9 @@ class TableView {
 
   /// False when the file named no columns, so that they are called c1 to cN.
   bool has_header() const;
+
+  /// How the cells were read, so that another file can be read alike.
+  Reading reading() const;
 
   /// The column at `index`, counted from 0.
   Column column(std::size_t index) const;
