@@ -17,9 +17,9 @@ target_compile_options(workloads PRIVATE ${OpenMP_CXX_FLAGS})
 target_link_libraries(workloads PRIVATE ${OpenMP_CXX_LIBRARIES})
 
 find_package(OpenSSL REQUIRED)
-add_executable(limits peers/limits.cpp)
+add_executable(machine_limits peers/limits.cpp)
 add_executable(tls_stream peers/tls_stream.cpp)
 target_link_libraries(tls_stream PRIVATE OpenSSL::SSL)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks limits plain_folds product ring_codec tls_stream workloads)
+add_dependencies(benchmarks machine_limits plain_folds product ring_codec tls_stream workloads)

@@ -40,7 +40,7 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
             Run("Ray", [PYTHON, f"{PEERS}/ray_micro.py"]),
             Run("Ray C++", [f"{BUILT}/ray_micro/ray_micro"]),
             Run("Dask", [PYTHON, f"{PEERS}/dask_micro.py"]),
-            Run("limit", [f"{BUILT}/limits"]),
+            Run("limit", [f"{BUILT}/machine_limits"]),
         ],
         "across": [Run(who, ["tests/bench/two_hosts", name, scratch]) for who, name in
                    [("rt", "rt"), ("Ray", "ray"), ("limit", "tls")]],
