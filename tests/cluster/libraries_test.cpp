@@ -5,6 +5,9 @@ using namespace rt::test;
 
 namespace {
 
+const std::string include_flag = "-I" RT_BUILD_DIR "/include";
+const std::string hello = RT_SOURCE_DIR "/examples/hello/hello.cpp";
+
 void check_refused(const Sandbox& box, const std::string& file, const std::string& cause) {
   const Result result = box.rt({"submit", file});
   INFO(result);
@@ -16,8 +19,8 @@ void check_refused(const Sandbox& box, const std::string& file, const std::strin
 
 /// As a build system of the user's own would, which does not insist that all is defined.
 void compile(const Sandbox& box, const std::string& name, const std::string& source) {
-  REQUIRE(run({"g++", "-shared", "-fPIC", "-I" RT_BUILD_DIR "/include", box.write(name + ".cpp", source),
-               "-o", box.path(name + ".so")})
+  REQUIRE(run({"g++", "-shared", "-fPIC", include_flag, box.write(name + ".cpp", source), "-o",
+               box.path(name + ".so")})
               .status == 0);
 }
 
@@ -42,8 +45,7 @@ TEST_CASE("a library that cannot run is refused once, with the cause") {
 
 TEST_CASE("the design's example prints 2411 with a head and with none, even with hidden symbols") {
   const Sandbox box;
-  REQUIRE(box.rt({"build", RT_SOURCE_DIR "/examples/hello/hello.cpp", "-o", "job.cpp.so",
-                  "-fvisibility=hidden", "-Wall", "-Wextra", "-Werror"})
+  REQUIRE(box.rt({"build", hello, "-o", "job.cpp.so", "-fvisibility=hidden", "-Wall", "-Wextra", "-Werror"})
               .status == 0);
   CHECK(box.rt({"submit", "job.cpp.so", "--num-cpus", "2"}).out == "2411\n");
   box.start_head({"--num-cpus", "2"});
@@ -75,8 +77,8 @@ TEST_CASE("a wrong argument is one short compile error") {
         std::string(
             "#include <rt/rt.hpp>\nint f(int x) { return x; }\nstruct S { int a[2]; };\nint main() { ") +
         call + "; }";
-    const Result result = run(
-        {"g++", "-std=c++20", "-fsyntax-only", "-I" RT_BUILD_DIR "/include", box.write("wrong.cpp", source)});
+    const Result result =
+        run({"g++", "-std=c++20", "-fsyntax-only", include_flag, box.write("wrong.cpp", source)});
     INFO(result);
     CHECK(occurrences(result.err, "error:") == 1);
     CHECK(contains(result.err, cause));

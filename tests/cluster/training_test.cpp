@@ -94,8 +94,9 @@ TEST_CASE("train's mistakes get one error that names the cause") {
 }
 
 TEST_CASE("the bagging example scores Adult") {
-  const Result result = Sandbox().rt(
-      {"submit", RT_BUILD_DIR "/examples/bagging.so", "--", RT_DEPS_DIR "/adult/adult.data", "c15"});
+  const std::string example = RT_BUILD_DIR "/examples/bagging.so";
+  const std::string adult = RT_DEPS_DIR "/adult/adult.data";
+  const Result result = Sandbox().rt({"submit", example, "--", adult, "c15"});
   INFO(result);
   REQUIRE(result.out.starts_with("out-of-fold accuracy: "));
   CHECK(std::stod(result.out.substr(result.out.find(':') + 1)) >= 0.872);

@@ -52,7 +52,8 @@ void ask(State& state, talk::Question question, Cluster::Handler handler) {
 
 void on_control_link(State& state, bool is_up) {
   Cluster& cluster = state.cluster;
-  cluster.is_linked = is_up;
+  if (std::exchange(cluster.is_linked, is_up) != is_up)
+    cluster.absence_notice_at = is_up ? never : state.now + explain_wait_after;
   if (is_up) {
     send_heartbeat(state);
     for (const auto& [ticket, open] : cluster.questions)
@@ -87,6 +88,15 @@ Instant next_heartbeat(const State& state) {
 }
 
 void send_heartbeat(State& state) {
+  if (state.cluster.absence_notice_at <= state.now) {
+    state.cluster.absence_notice_at = never;
+    for (auto& [id, job] : state.jobs) {
+      if (job.home != state.config.owner) continue;
+      notify(state, job,
+             "the control store is out of reach: running work goes on, but names, plans and the work of a "
+             "lost node wait for it");
+    }
+  }
   state.cluster.last_heartbeat = state.now;
   state.cluster.has_changed_load = false;
   if (state.cluster.is_linked)

@@ -98,6 +98,8 @@ struct Cluster {
   };
 
   bool is_linked = true;
+  /// When the jobs are told that the control store is away.
+  Instant absence_notice_at = never;
   std::map<uint64_t, Question> questions;
   Instant last_heartbeat;
   bool has_changed_load = false;

@@ -29,7 +29,8 @@ inline constexpr std::string_view node_name_label = "rt/node";
 
 inline bool has_labels(const Labels& own, std::string_view node_name, const Labels& required) {
   return std::ranges::all_of(required, [&](const Label& label) {
-    return label.key == node_name_label ? label.value == node_name : std::ranges::find(own, label) != own.end();
+    return label.key == node_name_label ? label.value == node_name
+                                        : std::ranges::find(own, label) != own.end();
   });
 }
 

@@ -1,7 +1,7 @@
 /// What a node's core asks the control core, and the answers. The raylet only carries them.
 ///
-/// After a lost link a node repeats, in order, every question that has no answer, so a repeat must be harmless.
-/// A node that is not alive in the asking incarnation gets Fenced, whatever it asks.
+/// After a lost link a node repeats, in order, every question that has no answer, so a repeat must be
+/// harmless. A node that is not alive in the asking incarnation gets Fenced, whatever it asks.
 #pragma once
 
 #include <optional>
@@ -78,15 +78,16 @@ struct Located {
 struct FindRoom {
   Bundle bundle;
   Labels labels;
-  /// Work with no GPU is kept off GPU nodes while those are a minority and another node could fit it. Work that
-  /// has waited long enough sets this, and may have them.
+  /// Work with no GPU is kept off GPU nodes while those are a minority and another node could fit it. Work
+  /// that has waited long enough sets this, and may have them.
   bool has_waited = false;
   auto fields() { return std::tie(bundle, labels, has_waited); }
 };
 inline constexpr size_t max_candidates = 16;
 struct Room {
-  /// Never the asker. Nodes where it fits now come first, then a few where it would if they were idle. The search
-  /// looks at a bounded number of nodes and goes on from there next time, so answers rotate through the cluster.
+  /// Never the asker. Nodes where it fits now come first, then a few where it would if they were idle. The
+  /// search looks at a bounded number of nodes and goes on from there next time, so answers rotate through
+  /// the cluster.
   std::vector<Candidate> candidates;
   /// Set if no live node, the asker included, could ever fit it.
   std::optional<Misfit> misfit;
@@ -121,7 +122,8 @@ struct Nodes {
   auto fields() { return std::tie(nodes); }
 };
 
-/// An actor or a reservation that has a name. The name is durable, and ends with `job` or with the id's owner.
+/// An actor or a reservation that has a name. The name is durable, and ends with `job` or with the id's
+/// owner.
 struct Holder {
   ObjectId id;
   /// Empty for a reservation.
@@ -134,8 +136,9 @@ struct Holder {
 struct Claim {
   std::string name;
   Holder holder;
-  /// If the claim wins, the holder moves to a new running job of its own, on the id's owner, with the library and
-  /// files of its first. That job is in the answer. So it outlives its creator, and `rt job` can reach it.
+  /// If the claim wins, the holder moves to a new running job of its own, on the id's owner, with the library
+  /// and files of its first. That job is in the answer. So it outlives its creator, and `rt job` can reach
+  /// it.
   bool detach = false;
   auto fields() { return std::tie(name, holder, detach); }
 };
