@@ -23,6 +23,7 @@ constexpr size_t letter_inline_bytes = limits::mib;
 constexpr size_t most_slots_at_once = 1024;
 /// Arguments of fewer chunks are not worth following.
 constexpr uint64_t followed_from_chunks = 4;
+constexpr size_t most_offers_kept = 2 * talk::max_candidates;
 
 size_t copies_in(const Bundle& free, const Bundle& bundle) {
   int64_t copies = most_slots_at_once;
@@ -43,6 +44,34 @@ void open_slots(Demand& demand, const talk::Place& place, size_t slots, bool add
   found->slots = adds ? found->slots + slots : slots;
 }
 
+/// For `guess_room`. A longer list came whole from `rt::nodes`, and is left so.
+void remember_offer(Cluster& cluster, const talk::Candidate& node) {
+  std::vector<talk::Candidate>& known = cluster.last_nodes;
+  if (known.size() > most_offers_kept) return;
+  const auto same =
+      std::ranges::find(known, node.owner.node, [](const auto& each) { return each.owner.node; });
+  if (same != known.end()) return void(*same = node);
+  if (known.size() == most_offers_kept) known.erase(known.begin());
+  known.push_back(node);
+}
+
+/// Stands in for the control store while it is away. A node that turns out to be busy refuses.
+void guess_room(State& state, Demand& demand) {
+  const Need& need = *demand.need;
+  const Bundle& bundle = need.bundles.front();
+  for (const talk::Candidate& node : state.cluster.last_nodes) {
+    if (demand.openings.size() == talk::max_candidates) break;
+    if (node.owner.node == state.config.owner.node || demand.abroad.contains(node.owner)) continue;
+    const size_t slots = has_labels(node.labels, node.name, need.labels) ? copies_in(node.total, bundle) : 0;
+    // What could run here does not go to a node that may have died unseen, or take a GPU node's CPUs.
+    const bool is_safe =
+        state.cluster.peers.contains(node.owner) && (node.total.gpus == 0 || bundle.gpus > 0);
+    if (slots > 0 && (is_safe || !demand.fits_here))
+      open_slots(demand, {node.owner, true, node.name, node.address}, slots, false);
+  }
+  back_off(state, demand);
+}
+
 void on_room(State& state, Demand& demand, const talk::Room& room) {
   const auto has_room = [&](const talk::Candidate& node) {
     return copies_in(node.free, demand.need->bundles.front()) > 0;
@@ -56,6 +85,7 @@ void on_room(State& state, Demand& demand, const talk::Room& room) {
       std::max<size_t>(talk::max_candidates >> std::min(demand.fruitless_questions, 8U), 2);
   size_t fitting = 0;
   for (const talk::Candidate& node : room.candidates) {
+    remember_offer(state.cluster, node);
     const talk::Place& place =
         demand.sample.emplace_back(talk::Place{node.owner, true, node.name, node.address});
     const size_t slots = copies_in(node.free, demand.need->bundles.front());
@@ -168,6 +198,10 @@ void offload(State& state, Demand& demand, bool only_wanted) {
   if (demand.need->is_for_guests || demand.reservation != nullptr) return;
   if (state.is_alone() && demand.need->purpose != Need::For::replacements) return;
   if (demand.need->purpose == Need::For::functions) {
+    if (!state.cluster.is_linked && demand.openings.empty() && demand.front(only_wanted) != nullptr) {
+      if (state.now >= demand.next_question) guess_room(state, demand);
+      state.cluster.next_question = std::min(state.cluster.next_question, demand.next_question);
+    }
     // In order, since the control store puts the best first.
     size_t used = 0;
     for (bool has_more = demand.front(only_wanted) != nullptr; has_more && used < demand.openings.size();

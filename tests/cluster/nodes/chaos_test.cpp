@@ -16,7 +16,11 @@ namespace {
 /// A supervisor gives up on a service that dies ten times in a minute.
 constexpr Duration time_between_kills = 2500ms;
 /// Bounded histories and the allocator's own pools fill in the first minutes.
+#ifndef __SANITIZE_ADDRESS__
 constexpr int64_t allowed_growth_kib = 24 * limits::kib;
+#else
+constexpr int64_t allowed_growth_kib = 512 * limits::kib;  // Freed memory is kept in quarantine.
+#endif
 
 uint64_t setting(const char* name, uint64_t otherwise) {
   const char* text = std::getenv(name);

@@ -70,6 +70,8 @@ void work_through_outage(const std::string& node) {
   const rt::Actor<Counter> counter = rt::with(options).spawn<Counter>();
   rt::get(counter.call<&Counter::add>(rt::with(on(node)).remote<square>(0)));
   await_cue("down");
+  // Long enough for the node to forget a kind of task that it has none of.
+  ::usleep(1'000'000);
   int total = 0;
   for (int i = 1; i <= 100; ++i)
     total = rt::get(counter.call<&Counter::add>(rt::with(on(node)).remote<square>(i)));

@@ -83,7 +83,8 @@ TEST_CASE_FIXTURE(Cluster,
   {
     const Outage outage(head);
     write("down", "");
-    CHECK(lasting.wait_for_output("carried on to 338350"));
+    const bool has_carried_on = lasting.wait_for_output("carried on to 338350");
+    CHECK_MESSAGE(has_carried_on, lasting.err());
     check_success(ending.wait());
     // By then the outage has been longer than a node may be silent.
     CHECK(log_says(a, "timed out"));
