@@ -27,7 +27,9 @@ void recover_tasks(State& state, Worker& worker, ipc::Ticket first_unclaimed, co
   while (Task* task = worker.sent.back()) {
     take_from_worker(state, *task);
     // A worker that cannot even start must not be tried for ever.
-    if (task->ticket < std::max<ipc::Ticket>(first_unclaimed, 1) && task->result != nullptr) {
+    const bool is_charged =
+        task->ticket < first_unclaimed || (task->ticket == 0 && !worker.is_killed_for_memory);
+    if (is_charged && task->result != nullptr) {
       retry_or_fail(state, *task,
                     worker.is_killed_for_memory ? FaultKind::out_of_memory : FaultKind::worker_crashed,
                     death);

@@ -87,7 +87,15 @@ std::optional<uint64_t> evict_for(State& state, uint64_t size) {
 
 /// Whether something is under way that will end, and may free or unpin a block when it does.
 bool may_yet_have_room(const State& state) {
-  if (!state.store.disk_work.empty() || state.store.transfers > 0) return true;
+  const Store& store = state.store;
+  if (!store.disk_work.empty()) return true;
+  // A peer that waits for room here may be the very source that a stalled transfer waits for.
+  const auto keeps_peer_waiting = [](const RoomRequest& request) {
+    return request.body != nullptr && !request.body->storage->parked.empty();
+  };
+  if (store.transfers > 0 && (state.now < store.last_chunk_at + wait_for_room ||
+                              std::ranges::none_of(store.room_requests, keeps_peer_waiting)))
+    return true;
   return std::ranges::any_of(state.busy, [&](const Worker* worker) {
     const auto is_its = [&](const RoomRequest& request) { return request.worker == worker->id; };
     return !worker->blocked && !worker->sent.empty() && worker->sent.front()->pinned.size() > 0 &&

@@ -79,6 +79,7 @@ struct Store {
   bool has_news_for_loads = false;
   std::vector<Object*> failed_bodies;
   size_t transfers = 0;
+  Instant last_chunk_at;
   uint64_t sent_bytes = 0;
   /// Fetched bodies, held a little longer for the next task and the next node that will want them.
   std::deque<std::pair<Instant, Object*>> lingering;

@@ -146,6 +146,7 @@ void on_letter(State& state, Peer& from, const letter::Chunk& chunk) {
         {FaultKind::out_of_memory, fmt::format("node {} has no memory left", state.config.name)});
   }
   storage.filled_bytes += chunk.data.size();
+  state.store.last_chunk_at = state.now;
   if (storage.is_resident()) return end_transfer(state, *body, {});
   request_chunks(state, *body);
   serve_parked(state, *body);
