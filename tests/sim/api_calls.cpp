@@ -125,6 +125,8 @@ Routine<Refs> spawn(Process& process, Order& order, const Breed& breed) {
   for (const ObjectId id : ids) {
     oracle.add(process, id, order.fact);
     oracle.actor(id) = breed.fact;
+    // Until it has its name, it ends with its job.
+    oracle.actor(id).is_detached = false;
     if (ids.size() > 1) oracle.actor(id).group = ids;
     message.id = id;
     process.send(message);
@@ -140,6 +142,7 @@ Routine<Refs> spawn(Process& process, Order& order, const Breed& breed) {
     oracle.on_fault(process, ids.front(), answer.fault, answer.message);
     co_return Refs();
   }
+  oracle.actor(ids.front()).is_detached = breed.fact.is_detached;
   if (answer.id) actors.front() = process.accept(answer.id);
   oracle.on_name_resolved(process, name, earlier, actors.front()->id);
   co_return actors;

@@ -27,7 +27,10 @@ void kill_worker(World& world, const Host& host) {
 
 void crash_node(World& world, Host& host) {
   world.timeline.note("FAULT {} crashes", host.owner());
-  host.crash(world.random.percent(80) ? std::optional(draw_duration(world.random)) : std::nullopt);
+  // What is left of a group may hold all the room that its lost members could have, until the node is back.
+  const bool is_needed = world.scenario.has(Feature::groups) || world.scenario.has(Feature::reservations);
+  host.crash(world.random.percent(80) || is_needed ? std::optional(draw_duration(world.random))
+                                                   : std::nullopt);
 }
 
 void partition(World& world, const Host& host, Instant until) {

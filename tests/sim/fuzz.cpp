@@ -46,7 +46,7 @@ class Fuzzer {
       : world_(world),
         counts_(counts),
         random_(blend(world.scenario.seed, 3)),
-        rate_(random_.one_of({1, 4, 20})) {}
+        rate_(random_.one_of({4, 20, 60})) {}
 
   void operator()(Host& host, Channel channel, WorkerId worker, std::string_view original) {
     std::vector<std::string>& earlier = earlier_[static_cast<size_t>(channel)];
@@ -57,7 +57,7 @@ class Fuzzer {
       return channel == Channel::question ? try_decoding<talk::Question>(bytes)
                                           : try_decoding<talk::Answer>(bytes);
     }
-    if (!random_.percent(rate_)) return;
+    if (channel != target_ || !random_.percent(rate_)) return;
     const std::string& source = random_.percent(80) ? earlier.back() : random_.pick(earlier);
     const std::string bytes = mutated(source, random_.pick(earlier), random_);
     // Of the exact size, so that a sanitizer sees a read past the end.
@@ -76,6 +76,8 @@ class Fuzzer {
   FuzzCounts& counts_;
   Random random_;
   uint64_t rate_;
+  /// One a seed, since a run ends at the first broken promise and damage on a ring brings that soonest.
+  Channel target_ = random_.percent(60) ? Channel::link : Channel::ring;
   std::array<std::vector<std::string>, 4> earlier_;
 };
 

@@ -72,6 +72,8 @@ void Process::deliver(Bytes message) {
   // Work that reaches an idle worker comes with a new grant.
   if (running.empty() && runs_.empty() && to_worker_.empty() && to_raylet.empty() && !actor) has_lent = false;
   to_worker_.emplace_back(message.begin(), message.end());
+  // The raylet does not know yet that it has died, and will charge its first task.
+  if (!is_alive && first_unclaimed == 0 && !is_memory_victim) world.oracle.on_interrupted(*this, false);
   if (done_ && !std::exchange(has_wake_due_, true)) wake_after(world.random.between(1us, 80us));
 }
 

@@ -250,6 +250,8 @@ Routine<> Script::consume_stream() {
     if (random_.percent(15)) keep(item);
     if (random_.percent(10)) co_await process_.sleep(random_.between(1us, 100ms));
   }
+  // As the destructor of rt::Stream does.
+  if (stream) process_.send(ipc::Cancel{stream->id});
   co_return {};
 }
 
