@@ -16,3 +16,5 @@ rt_library(wire
   PRIVATE CapnProto::kj-tls OpenSSL::Crypto)
 target_include_directories(rt_wire SYSTEM PUBLIC "${CAPNPC_OUTPUT_DIR}")
 target_compile_options(rt_wire PRIVATE $<$<CONFIG:Release>:-O1>)
+# GCC 12 sees uninitialised members inside kj::Maybe that are never read, in whatever uses a promise.
+target_compile_options(rt_wire PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

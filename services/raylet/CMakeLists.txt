@@ -3,7 +3,5 @@ set(hot_sources engine.cpp hot_loop.cpp link.cpp log_pump.cpp)
 set(cool_sources control_link.cpp file_cache.cpp job_logs.cpp job_sites.cpp jobs.cpp join.cpp main.cpp
                  memory_watch.cpp peers.cpp processes.cpp server.cpp spill_files.cpp staff.cpp)
 rt_service(raylet SOURCES ${hot_sources} ${cool_sources} LINK rt::node rt::service_actors rt::wire)
-# GCC 12 sees uninitialised members inside kj::Maybe that are never read.
-set_source_files_properties(${cool_sources} PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+set_source_files_properties(${cool_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 add_dependencies(rt-raylet rt-worker)
