@@ -43,7 +43,7 @@ void ControlLine::ask_once(control::Request request, Callback callback) {
 }
 
 void ControlLine::ask_until_answered(control::Request request, Callback callback) {
-  errands_.try_emplace(++last_errand_, std::move(request), std::move(callback));
+  errands_[++last_errand_] = {std::move(request), std::move(callback)};
   send_errand(last_errand_);
 }
 
