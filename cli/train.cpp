@@ -89,7 +89,7 @@ int train(const TrainOptions& options) {
   std::vector<std::string> settings = options.settings;
   std::optional<ScratchFolder> copies;
   for (const auto& [name, path] : options.tables) {
-    settings.push_back(name + "=" + path);
+    settings.push_back(fmt::format("{}={}", name, path));
     if (!needs_spooling(path)) continue;
     const Interrupt interrupt;
     if (!copies) copies.emplace();
@@ -97,7 +97,7 @@ int train(const TrainOptions& options) {
     const std::string copy = copies->path() + (path == options.tables.at("file") ? "/file" : "/test");
     if (::access(copy.c_str(), F_OK) != 0) spool(path, copy, table::max_file_bytes, interrupt);
     if (interrupt.happened()) return interrupt.exit_status();
-    settings.push_back(name + "-copy=" + copy);
+    settings.push_back(fmt::format("{}-copy={}", name, copy));
   }
   settings.push_back("label=" + *options.label);
   for (const std::string& column : options.drop) settings.push_back("drop=" + column);

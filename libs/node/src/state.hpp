@@ -107,7 +107,7 @@ struct Cluster {
   std::optional<uint64_t> deaths_mark;
   /// 0 until the first answer.
   uint32_t live_nodes = 0;
-  /// The last list of nodes, for `rt::nodes` while the control store is away.
+  /// The last list of nodes, for `rt::nodes` and for placing tasks while the control store is away.
   std::vector<control::talk::Candidate> last_nodes;
   bool has_exited = false;
 

@@ -36,7 +36,7 @@ void ColumnBuilder::add_again(std::size_t row, std::string_view cell, std::size_
 ColumnData ColumnBuilder::finish(std::string name) && {
   if (verbatim_) return verbatim_column(std::move(name), std::move(spellings_));
   if (is_text_) return text_column(std::move(name), std::move(spellings_), context_);
-  if (collects_words_) return infer_column(std::move(name), std::move(spellings_), decimal_, context_);
+  if (collects_words_) return infer_column(name, std::move(spellings_), decimal_, context_);
   for (const std::string& word : missing_words_) context_.note_missing_word(word);
   return {.name = std::move(name), .decimal = decimal_, .numbers = std::move(numbers_)};
 }

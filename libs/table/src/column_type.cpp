@@ -140,7 +140,8 @@ void remark_on_twins(const Remarks& remarks) {
 
 }  // namespace
 
-ColumnData infer_column(std::string name, Spellings cells, std::optional<char> decimal, Context& context) {
+ColumnData infer_column(const std::string& name, Spellings cells, std::optional<char> decimal,
+                        Context& context) {
   const Remarks remarks{name, cells, context};
   decimal = decimal_of(cells.words, decimal, context);
   const NumberReading reading = read_numbers(cells, decimal.value_or('.'));

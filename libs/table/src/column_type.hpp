@@ -38,7 +38,8 @@ inline bool is_padded_code(std::string_view cell) {
 }
 
 /// A number column if the words are numbers, give or take a stray one, and otherwise a text column.
-ColumnData infer_column(std::string name, Spellings cells, std::optional<char> decimal, Context& context);
+ColumnData infer_column(const std::string& name, Spellings cells, std::optional<char> decimal,
+                        Context& context);
 
 /// A text column, even if the words are numbers.
 ColumnData text_column(std::string name, Spellings cells, Context& context);

@@ -86,6 +86,7 @@ std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std
   TableHeader header{.rows = rows, .has_header = has_header ? 1U : 0U, .source = append(blob, source)};
   header.given_decimal = static_cast<unsigned char>(context.options.decimal.value_or(0));
   std::vector<Extent> missing;
+  missing.reserve(context.options.missing.size());
   for (const std::string& word : context.options.missing) missing.push_back(append(blob, word));
   header.missing = append(blob, missing);
   std::vector<ColumnHeader> entries;
