@@ -115,6 +115,7 @@ void ControlLink::ask(const node::AskControl& question) {
       send(question.question).then([this, number, ticket = question.ticket](auto&& reply) {
         if (number != link_number_) return;
         auto answer = ipc::from_bytes<talk::Answer>(wire::view(reply.getAnswer()));
+        if (std::holds_alternative<talk::Pulse>(answer)) pulsed_.raise();
         engine_.tell(
             [&](node::Node& node, Instant now) { node.on_control_answer(now, ticket, std::move(answer)); });
       });
@@ -126,6 +127,10 @@ void ControlLink::ask(const node::AskControl& question) {
   tasks_->add(answered.catch_([this, number](kj::Exception&& error) {
     drop(number, wire::is_link_lost(error) ? "it broke" : wire::message_of(error));
   }));
+}
+
+void ControlLink::after_next_pulse(std::function<void()> then) {
+  tasks_->add(pulsed_.next().exclusiveJoin(when_down()).then(std::move(then)));
 }
 
 kj::Promise<void> ControlLink::leave() {
@@ -158,7 +163,7 @@ kj::Promise<void> ControlLink::persist_in_bulk(Call call) {
 }
 
 void ControlLink::fetch(const std::string& hash,
-                        std::function<void(std::string_view, const std::string&)> then) {
+                        const std::function<void(std::string_view, const std::string&)>& then) {
   const auto call = [hash, then](Control::Client control) {
     auto request = control.getLibraryRequest();
     request.setHash(wire::text(hash));

@@ -25,6 +25,7 @@ struct Fact {
   /// How many more levels of tasks it may start.
   uint8_t depth = 0;
   bool is_large = false;
+  /// In its arguments or its value.
   bool has_refs = false;
   bool throws = false;
   bool is_deferred = false;
@@ -74,6 +75,7 @@ struct ActorFact {
   bool is_constructed = false;
   /// The process of its latest life on a live node.
   uint64_t pid = 0;
+  uint64_t first_server = 0;
   /// By caller: the latest call that has ever begun, and the latest in this life.
   std::map<uint64_t, std::pair<uint64_t, uint64_t>> latest_calls;
   /// The call whose result showed each count.
@@ -90,7 +92,7 @@ class Oracle {
 
   // What the faults did.
   void on_node_gone(Owner owner);
-  void on_drain() { has_drained_ = true; }
+  void on_drain() { ++drains_; }
   void on_job_started(JobId job, Owner home) { homes_[job] = home; }
   /// Returns when that was first said.
   Instant on_job_over(JobId job);
@@ -136,7 +138,7 @@ class Oracle {
   std::map<JobId, Owner> homes_;
   std::map<JobId, Instant> ended_jobs_;
   uint32_t shortages_ = 0;
-  bool has_drained_ = false;
+  uint32_t drains_ = 0;
 };
 
 }  // namespace rt::sim

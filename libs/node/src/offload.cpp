@@ -23,6 +23,7 @@ constexpr size_t letter_inline_bytes = limits::mib;
 constexpr size_t most_slots_at_once = 1024;
 /// Arguments of fewer chunks are not worth following.
 constexpr uint64_t followed_from_chunks = 4;
+constexpr size_t most_offers_kept = 2 * talk::max_candidates;
 
 size_t copies_in(const Bundle& free, const Bundle& bundle) {
   int64_t copies = most_slots_at_once;
@@ -43,18 +44,55 @@ void open_slots(Demand& demand, const talk::Place& place, size_t slots, bool add
   found->slots = adds ? found->slots + slots : slots;
 }
 
+/// For `guess_room`. A longer list came whole from `rt::nodes`, and is left so.
+void remember_offer(Cluster& cluster, const talk::Candidate& node) {
+  std::vector<talk::Candidate>& known = cluster.last_nodes;
+  if (known.size() > most_offers_kept) return;
+  const auto same =
+      std::ranges::find(known, node.owner.node, [](const auto& each) { return each.owner.node; });
+  if (same != known.end()) return void(*same = node);
+  if (known.size() == most_offers_kept) known.erase(known.begin());
+  known.push_back(node);
+}
+
+/// Stands in for the control store while it is away. A node that turns out to be busy refuses.
+void guess_room(State& state, Demand& demand) {
+  const Need& need = *demand.need;
+  const Bundle& bundle = need.bundles.front();
+  for (const talk::Candidate& node : state.cluster.last_nodes) {
+    if (demand.openings.size() == talk::max_candidates) break;
+    if (node.owner.node == state.config.owner.node || demand.abroad.contains(node.owner)) continue;
+    const size_t slots = has_labels(node.labels, node.name, need.labels) ? copies_in(node.total, bundle) : 0;
+    // What could run here does not go to a node that may have died unseen, or take a GPU node's CPUs.
+    const bool is_safe =
+        state.cluster.peers.contains(node.owner) && (node.total.gpus == 0 || bundle.gpus > 0);
+    if (slots > 0 && (is_safe || !demand.fits_here))
+      open_slots(demand, {node.owner, true, node.name, node.address}, slots, false);
+  }
+  back_off(state, demand);
+}
+
 void on_room(State& state, Demand& demand, const talk::Room& room) {
+  const auto has_room = [&](const talk::Candidate& node) {
+    return copies_in(node.free, demand.need->bundles.front()) > 0;
+  };
   judge(state, demand, room.misfit);
   demand.sample.clear();
+  if (!std::exchange(demand.was_refused, false) && std::ranges::any_of(room.candidates, has_room))
+    demand.fruitless_questions = 0;
+  // In a busy cluster every asker hears of the same gaps, so each refusal halves how many it tries.
+  const size_t most_tried =
+      std::max<size_t>(talk::max_candidates >> std::min(demand.fruitless_questions, 8U), 2);
   size_t fitting = 0;
   for (const talk::Candidate& node : room.candidates) {
+    remember_offer(state.cluster, node);
     const talk::Place& place =
         demand.sample.emplace_back(talk::Place{node.owner, true, node.name, node.address});
     const size_t slots = copies_in(node.free, demand.need->bundles.front());
-    if (slots > 0) open_slots(demand, place, slots, false);
-    fitting += slots > 0 ? 1 : 0;
+    if (slots == 0 || fitting == most_tried) continue;
+    open_slots(demand, place, slots, false);
+    ++fitting;
   }
-  if (fitting > 0) demand.fruitless_questions = 0;
   if (fitting < talk::max_candidates) back_off(state, demand);
 }
 
@@ -160,6 +198,10 @@ void offload(State& state, Demand& demand, bool only_wanted) {
   if (demand.need->is_for_guests || demand.reservation != nullptr) return;
   if (state.is_alone() && demand.need->purpose != Need::For::replacements) return;
   if (demand.need->purpose == Need::For::functions) {
+    if (!state.cluster.is_linked && demand.openings.empty() && demand.front(only_wanted) != nullptr) {
+      if (state.now >= demand.next_question) guess_room(state, demand);
+      state.cluster.next_question = std::min(state.cluster.next_question, demand.next_question);
+    }
     // In order, since the control store puts the best first.
     size_t used = 0;
     for (bool has_more = demand.front(only_wanted) != nullptr; has_more && used < demand.openings.size();
@@ -249,6 +291,10 @@ void on_letter(State& state, Peer& from, const letter::Finished& finished) {
   if (!is_method && finished.verdict == Verdict::refused) {
     std::erase_if(task.demand->openings,
                   [&](const Demand::Opening& each) { return each.place.owner == from.owner; });
+    // The control store goes on offering the node until its next heartbeat, so asking at once would only
+    // bring it back.
+    if (task.anchor == nullptr && !std::exchange(task.demand->was_refused, true))
+      back_off(state, *task.demand);
     return requeue(state, task);
   }
   if (!is_method && task.anchor == nullptr)

@@ -16,6 +16,9 @@ namespace rt::node {
 /// How often slow matters are looked at: deadlocks, grace periods, idle workers, silent links.
 inline constexpr Duration sweep_interval = 250ms;
 
+/// A wait that may never end is explained after this long.
+inline constexpr Duration explain_wait_after = 10s;
+
 struct State;
 
 /// Someone who waits for stored values to be in the arena.
@@ -76,6 +79,7 @@ struct Store {
   bool has_news_for_loads = false;
   std::vector<Object*> failed_bodies;
   size_t transfers = 0;
+  Instant last_chunk_at;
   uint64_t sent_bytes = 0;
   /// Fetched bodies, held a little longer for the next task and the next node that will want them.
   std::deque<std::pair<Instant, Object*>> lingering;
@@ -95,13 +99,15 @@ struct Cluster {
   };
 
   bool is_linked = true;
+  /// When the jobs are told that the control store is away.
+  Instant absence_notice_at = never;
   std::map<uint64_t, Question> questions;
   Instant last_heartbeat;
   bool has_changed_load = false;
   std::optional<uint64_t> deaths_mark;
   /// 0 until the first answer.
   uint32_t live_nodes = 0;
-  /// The last list of nodes, for `rt::nodes` while the control store is away.
+  /// The last list of nodes, for `rt::nodes` and for placing tasks while the control store is away.
   std::vector<control::talk::Candidate> last_nodes;
   bool has_exited = false;
 

@@ -65,9 +65,8 @@ bool serve(State& state, Owner asker, const ChunkRequest& request, Object* body)
     state.store.sent_bytes += request.size;
     // It counts as used.
     unpin(state, pin(state, *body));
-  } else if (storage->transfer && storage->transfer->place.value_or(0) < request.place) {
-    return false;
-  } else if (storage->file != 0 && !storage->failure) {
+  } else if ((storage->transfer && storage->transfer->place.value_or(0) < request.place) ||
+             (storage->file != 0 && !storage->failure)) {
     return false;
   } else {
     chunk.fault = storage->failure ? storage->failure.kind : FaultKind::object_lost;
@@ -147,6 +146,7 @@ void on_letter(State& state, Peer& from, const letter::Chunk& chunk) {
         {FaultKind::out_of_memory, fmt::format("node {} has no memory left", state.config.name)});
   }
   storage.filled_bytes += chunk.data.size();
+  state.store.last_chunk_at = state.now;
   if (storage.is_resident()) return end_transfer(state, *body, {});
   request_chunks(state, *body);
   serve_parked(state, *body);

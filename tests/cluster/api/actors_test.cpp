@@ -15,6 +15,8 @@ struct Counter : Base {
     if (start < 0 && rt::context().rank == -start) throw std::runtime_error("bad start");
   }
   int add(int n) { return total += n; }
+  int peek() const& { return total; }
+  static int twice(int n) { return 2 * n; }
   int fail() { throw std::runtime_error("not today"); }
   int crash() { return rt::context().attempt == 0 ? std::raise(SIGKILL) : -1; }
   int rank() const { return rt::context().rank * 100 + rt::context().group_size; }
@@ -41,6 +43,18 @@ struct Tidy {
   ~Tidy() { std::ofstream(file) << "done"; }
 };
 
+struct Dispenser {
+  rt::Later<int> take() { return taker.emplace(); }
+  void give_and_crash() {
+    taker->reply(++given);
+    std::raise(SIGKILL);
+  }
+  int save() const { return given; }
+  void restore(int state) { given = state; }
+  std::optional<rt::Later<int>> taker;
+  int given = 0;
+};
+
 struct Forgetful {
   rt::Later<int> never() { return {}; }
 };
@@ -57,6 +71,12 @@ TEST_CASE("an actor keeps its state, and one caller's calls run in order") {
   std::iota(expected.begin(), expected.end(), 0);
   for (const int value : expected) gate.call<&Gate::note>(value);
   CHECK(rt::get(gate.call<&Gate::arrivals>()) == expected);
+}
+
+TEST_CASE("static and ref-qualified methods can be called") {
+  const auto counter = rt::spawn<Counter>(4);
+  CHECK(rt::get(std::array{counter.call<&Counter::peek>(), counter.call<&Counter::twice>(3)}) ==
+        std::vector{4, 6});
 }
 
 TEST_CASE("an unresolved argument holds back its caller alone") {
@@ -159,6 +179,14 @@ TEST_CASE("an actor that offers save and restore comes back with its state") {
   ::kill(pid, SIGKILL);
   REQUIRE(is_gone(pid));
   CHECK(rt::get(ledger.call<&Ledger::add>(1)) == 6);
+}
+
+TEST_CASE("a later reply is not seen before the state behind it is saved") {
+  const auto dispenser = rt::with({.restarts = 1}).spawn<Dispenser>();
+  const auto taken = dispenser.call<&Dispenser::take>();
+  dispenser.call<&Dispenser::give_and_crash>();
+  failure_of<rt::ActorDied>(taken);
+  CHECK_THROWS_AS(rt::with({.restarts = 1, .concurrency = 2}).spawn<Dispenser>(), rt::InvalidArgument);
 }
 
 TEST_CASE("a call can time out or be cancelled without harm to the actor") {

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <deque>
+#include <filesystem>
 #include <forward_list>
 #include <list>
 #include <rt/rt.hpp>
@@ -63,6 +64,7 @@ struct rt::Codec<Derived> {
 TEST_CASE("numbers, containers and plain structs travel with no help") {
   CHECK(survives(std::tuple(true, 'c', -3L, 2.5F, Colour::blue, std::byte{7}, std::chrono::seconds(4))));
   CHECK(survives(std::pair(std::string("a\0b", 3), std::wstring(L"wide"))));
+  CHECK(survives(std::pair(std::filesystem::path("a/b c"), std::chrono::system_clock::now())));
   CHECK(survives(std::vector<bool>{true, false, true}));
   CHECK(
       survives(std::tuple(std::deque{1, 2}, std::list{3, 4}, std::forward_list{5, 6}, std::multiset{7, 7})));
@@ -72,6 +74,16 @@ TEST_CASE("numbers, containers and plain structs travel with no help") {
   CHECK(survives(std::optional<std::optional<int>>(std::in_place)));
   CHECK(survives(Tree{3, "root", {{{}, "leaf", {}}, {4, "", {{5, "deep", {}}}}}}));
   CHECK(survives(std::pair(Nothing{}, std::vector<Nothing>(3))));
+}
+
+TEST_CASE("a view is found however deep in a value it lies, since such a value cannot be stored") {
+  struct Batch {
+    int size;
+    std::optional<std::span<const float>> rows;
+  };
+  CHECK(rt::detail::borrows<std::map<int, std::vector<std::string_view>>>());
+  CHECK(rt::detail::borrows<std::variant<int, Batch>>());
+  CHECK_FALSE(rt::detail::borrows<std::tuple<Tree, std::string, Derived, rt::Ref<std::string>>>());
 }
 
 TEST_CASE("a Codec adds a type, inside containers too") {

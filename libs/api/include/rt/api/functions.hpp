@@ -18,6 +18,10 @@ template <class R, class C, class... P>
 SignatureOf<R, P...> signature_of(R (C::*)(P...));
 template <class R, class C, class... P>
 SignatureOf<R, P...> signature_of(R (C::*)(P...) const);
+template <class R, class C, class... P>
+SignatureOf<R, P...> signature_of(R (C::*)(P...) &);
+template <class R, class C, class... P>
+SignatureOf<R, P...> signature_of(R (C::*)(P...) const&);
 template <class Lambda>
 auto signature_of(Lambda) -> decltype(signature_of(&Lambda::operator()));
 
@@ -45,10 +49,11 @@ template <auto Named>
 const char* spell() {
   return __PRETTY_FUNCTION__;
 }
-template <class Named>
-const char* spell() {
-  return __PRETTY_FUNCTION__;
-}
+
+/// Its mangled name is how one job finds a method in another, whatever compiled them. So it can never be
+/// renamed.
+template <class Self, class Type, Type Function>
+struct MethodKey {};
 
 /// `Self` is void for a task.
 template <class Self, auto Function>
@@ -65,7 +70,7 @@ struct Callable {
   template <class... Arguments>
   static void invoke(const rt_call& call, Arguments&&... arguments) {
     const auto run = [&]() -> decltype(auto) {
-      if constexpr (std::is_void_v<Self>) {
+      if constexpr (!std::is_member_pointer_v<decltype(Function)>) {
         return Function(std::forward<Arguments>(arguments)...);
       } else {
         return (static_cast<Self*>(call.self)->*Function)(std::forward<Arguments>(arguments)...);
@@ -83,7 +88,7 @@ struct Callable {
   }
 
   static inline const rt_function* const function =
-      rt_register(&thunk, spell<Function>(), typeid(Signature<Function>).name());
+      rt_register(&thunk, spell<Function>(), typeid(MethodKey<Self, decltype(Function), Function>).name());
 };
 
 template <auto Function, class Self, class... Arguments>
