@@ -8,7 +8,10 @@
 namespace rt::sim {
 namespace {
 
-bool has_bit(uint32_t bits, FaultKind kind) { return (bits >> static_cast<int>(kind) & 1U) != 0; }
+/// A fuzzed message may carry any number as its kind.
+bool has_bit(uint32_t bits, FaultKind kind) {
+  return static_cast<int>(kind) < 32 && (bits >> static_cast<int>(kind) & 1U) != 0;
+}
 bool exceeds(uint32_t count, int32_t limit) { return limit >= 0 && count > static_cast<uint32_t>(limit); }
 
 }  // namespace
