@@ -1,6 +1,7 @@
 /// rt-raylet: the one authority on its node.
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -31,6 +32,10 @@ std::string empty_folder(const std::string& path) {
 /// Call it before any thread starts, since threads inherit the affinity.
 void prepare_process(const machine::NodeResources& resources) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  // By default the buffers of each frame go back to the kernel, and faulting them in again halves a
+  // transfer's speed.
+  ::mallopt(M_MMAP_THRESHOLD, 4 * limits::mib);
+  ::mallopt(M_TRIM_THRESHOLD, 12 * limits::mib);
   // Each worker costs three descriptors here.
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
     constexpr rlim_t enough = 4 * limits::processes_per_node;
