@@ -137,12 +137,6 @@ void on_nodes_synced(State& state, const Group& group) {
 
 void bury_silent_nodes(State& state) {
   while (const std::optional<NodeId> node = state.watch.overdue()) {
-    // No network lies between them, and its supervisor replaces it if it dies. So its silence means only that
-    // it is busy, as with millions of objects, and fencing it would end every job that it drives.
-    if (state.nodes.find(*node)->info.is_head) {
-      state.watch.hear(*node);
-      continue;
-    }
     declare_dead(state, *node, "it was silent for " + format_duration(talk::node_timeout));
   }
 }

@@ -10,11 +10,6 @@ struct TwoNodes : Head {
   Owner b = add_node("b", cpus(1));
 };
 
-TEST_CASE_FIXTURE(TwoNodes, "the head's own node is never dead of silence") {
-  pass(10 * talk::node_timeout, {b});
-  CHECK(is_alive(a));
-}
-
 TEST_CASE_FIXTURE(TwoNodes,
                   "a silent node is dead at its timeout, and its peers learn it by their next heartbeat") {
   const uint64_t mark = ask<talk::Pulse>(a, talk::Heartbeat{}).deaths_mark;
