@@ -55,8 +55,8 @@ class Printer {
     static backtrace_state* const state = backtrace_create_state(nullptr, 1, ignore_error, nullptr);
     for (const uintptr_t address : std::span(stack.addresses.data(), stack.size)) {
       Dl_info library{};
-      if (::dladdr(reinterpret_cast<void*>(address), &library) == 0)
-        continue;  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      if (::dladdr(reinterpret_cast<void*>(address), &library) == 0) continue;
       library_ = base_name(library.dli_fname);
       if (library_ == "rt-worker" || library_ == "librt_api.so") continue;
       if (library_.starts_with("libc.so") || library_.starts_with("libstdc++.so") ||
