@@ -28,6 +28,11 @@ void check_metric(Metric metric, Problem problem);
 bool higher_is_better(Metric metric);
 
 /// Scores predictions against `DatasetView::labels`. Errors are positive; ROC AUC of one class is NaN.
-double score(Metric metric, std::span<const double> labels, const Predictions& predictions);
+/// `weights` has one for each row, or none.
+double score(Metric metric, std::span<const double> labels, const Predictions& predictions,
+             std::span<const double> weights = {});
+
+/// A score turned so that higher is better. NaN becomes the lowest of all.
+double merit(Metric metric, double score);
 
 }  // namespace rt::learn
