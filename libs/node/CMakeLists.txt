@@ -1,6 +1,7 @@
 rt_library(node
   SOURCES src/actors.cpp src/allocator.cpp src/audit.cpp src/borrowing.cpp src/calls.cpp src/control.cpp
-          src/courier.cpp src/deadlock.cpp src/dispatch.cpp src/drain.cpp src/exits.cpp src/guests.cpp
+          src/courier.cpp src/deadlock.cpp src/dispatch.cpp src/drain.cpp src/exits.cpp src/explainer.cpp
+          src/guests.cpp src/history.cpp src/task_listing.cpp
           src/hosting.cpp src/inbox.cpp src/jobs.cpp src/lineage.cpp src/listing.cpp src/liveness.cpp
           src/loads.cpp src/names.cpp src/node.cpp src/objects.cpp src/offload.cpp src/peers.cpp
           src/placing.cpp src/queue.cpp src/requests.cpp src/reservations.cpp src/room.cpp src/routes.cpp

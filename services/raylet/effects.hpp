@@ -18,6 +18,7 @@ class Effects final : public OuterEffects {
   void run(node::PrepareJob& prepare) override;
   void run(node::Notice& notice) override { jobs_.notify(notice.job, notice.text); }
   void run(node::AppendLog& output) override;
+  void run(node::Published&) override {}
   void run(node::JobEnded& ended) override;
   void run(node::JobLeft& left) override;
 

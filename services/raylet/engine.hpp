@@ -25,6 +25,7 @@ class OuterEffects {
   virtual void run(node::PrepareJob& prepare) = 0;
   virtual void run(node::Notice& notice) = 0;
   virtual void run(node::AppendLog& output) = 0;
+  virtual void run(node::Published& published) = 0;
   virtual void run(node::JobEnded& ended) = 0;
   virtual void run(node::JobLeft& left) = 0;
 

@@ -143,7 +143,7 @@ class Server final : public proto::Raylet::Server {
     const auto params = context.getParams();
     const size_t limit = std::min(params.getLimit(), limits::listed_rows);
     const std::string json =
-        to_json(engine_.node().list(listing_of(params.getKind()), JobId{params.getJob()}, limit));
+        to_json(engine_.node().list({listing_of(params.getKind()), JobId{params.getJob()}, limit}).rows);
     context.getResults().setJson(wire::text(json));
     return kj::READY_NOW;
   }

@@ -46,7 +46,7 @@ TEST_CASE("the lists show what a job holds and why it waits") {
   const rt::Json tasks = box.json({"list", "tasks"});
   REQUIRE(tasks.items().size() == 2);
   CHECK(tasks.items()[0]["state"].text() == "running");
-  CHECK(tasks.items()[1]["detail"].text() == "waits for 1 CPU and 1 GPU");
+  CHECK(tasks.items()[1]["detail"].text().starts_with("waits for 1 CPU and 1 GPU, held by 1 `"));
   CHECK(box.json({"list", "actors"}).items().at(0)["name"].text() == "parent");
   CHECK(box.json({"list", "groups"}).items().at(0)["resources"].text() == "0.5 CPUs");
   CHECK(box.json({"list", "objects"}).items().at(0)["bytes"].integer() == (1 << 20) + 8);

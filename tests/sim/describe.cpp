@@ -51,10 +51,10 @@ std::string describe(const node::Row& row) {
 }  // namespace
 
 std::string describe_up(Bytes message) {
-  static constexpr std::array names{"define",  "submit",   "spawn",   "reserve", "put",     "allocate",
-                                    "abandon", "hold",     "release", "watch",   "blocked", "resumed",
-                                    "started", "deferred", "done",    "cancel",  "kill",    "find",
-                                    "ask",     "pin",      "unpin",   "saved",   "yield",   "next"};
+  static constexpr std::array names{
+      "define", "submit",  "spawn",   "reserve", "put",      "allocate", "abandon", "hold", "release",
+      "watch",  "blocked", "resumed", "started", "deferred", "done",     "cancel",  "kill", "find",
+      "ask",    "pin",     "unpin",   "saved",   "yield",    "next",     "publish"};
   using ipc::Up;
   ipc::Decoder in(message);
   const Up tag = in.tag<Up>();
@@ -156,7 +156,7 @@ std::string describe(const Host& host) {
   }
   for (const node::Listing kind :
        {node::Listing::tasks, node::Listing::actors, node::Listing::groups, node::Listing::objects}) {
-    for (const node::Row& row : host.node().list(kind, JobId{}, most_rows)) {
+    for (const node::Row& row : host.node().list({kind, JobId{}, most_rows}).rows) {
       const std::string line = describe(row);
       const auto says = [&](const char* word) { return line.find(word) != std::string::npos; };
       if (!says("=finished") && !says("=failed") && !says("=dead")) text += "\n   " + line;

@@ -84,6 +84,7 @@ class Host final : node::Memory {
   void run(const node::PrepareJob& prepare);
   void run(const node::Notice& notice);
   void run(const node::AppendLog&) {}
+  void run(const node::Published&) {}
   void run(const node::JobEnded& ended);
   void run(const node::JobLeft& left);
   void run(const node::Spill& spill);

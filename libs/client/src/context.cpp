@@ -1,7 +1,8 @@
-/// What a job can learn of its surroundings.
+/// What a job can learn of its surroundings, and tell them.
 
 #include <cstring>
 
+#include "base/text.hpp"
 #include "executor.hpp"
 #include "per_thread.hpp"
 #include "session.hpp"
@@ -64,5 +65,15 @@ rt_status rt_nodes(void (*visit)(void*, const rt_node*), void* context) {
       const rt_node plain{sizeof(rt_node), node.name.c_str(), &total, &free, labels.data(), labels.size()};
       visit(context, &plain);
     }
+  });
+}
+
+rt_status rt_publish(const void* record, size_t size) {
+  return guarded([&] {
+    if (size > limits::mib)
+      throw Failure("a record of " + format_bytes(size) + " is over the limit of 1 MiB");
+    Session& session = Session::current();
+    const Lock lock = session.lock();
+    session.connection.send(ipc::Publish{{static_cast<const char*>(record), size}});
   });
 }

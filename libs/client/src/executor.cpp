@@ -78,7 +78,7 @@ void settle(Session& session, rt_promise* promise, const ipc::Value& value, ipc:
   const Duration run_time = Clock::now() - promise->started;
   {
     const Lock lock = session.lock();
-    session.connection.send(ipc::Done{promise->ticket, run_time, value, contained});
+    session.connection.send(ipc::Done{promise->ticket, run_time, value, contained, promise->started});
   }
   if (promise->kept_name) delete promise;
 }

@@ -49,10 +49,10 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
   actor.death = cause;
   Worker* worker = std::exchange(actor.worker, nullptr);
   if (actor.role == Actor::Role::owned) {
-    state.dead_actors.next() = {actor.handle->id,  actor.handle->job,
-                                actor.type,        actor.name,
-                                actor.wish.bundle, worker != nullptr ? worker->pid : 0,
-                                actor.restarts,    std::string(first_line(cause.message))};
+    state.past.dead_actors.next() = {actor.handle->id,  actor.handle->job,
+                                     actor.type,        actor.name,
+                                     actor.wish.bundle, worker != nullptr ? worker->pid : 0,
+                                     actor.restarts,    std::string(first_line(cause.message))};
     dismiss_host(state, actor, cause, ending);
   }
   release_confirmed(state, actor, true);
@@ -232,7 +232,7 @@ void on_actor_crash(State& state, Worker& worker, ipc::Ticket first_unclaimed, c
   actor.phase = Actor::Phase::constructing;
   const std::vector<Task*> calls = take_sent_calls(state, worker);
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    const bool runs_again = (*call)->ticket >= first_unclaimed || spend_retry(**call);
+    const bool runs_again = (*call)->ticket >= first_unclaimed || spend_retry(state, **call);
     runs_again ? requeue(state, **call) : fail_loose_call(state, **call, cause, "did not finish");
   }
   // It keeps its resources, so that a restart never waits.

@@ -12,7 +12,8 @@ namespace {
 constexpr size_t calls_sent_ahead = 512;
 constexpr size_t call_bytes_sent_ahead = 192 * limits::kib;
 
-void make_ready(Actor& actor, Task& call) {
+void make_ready(const State& state, Actor& actor, Task& call) {
+  call.queued_at = state.now;
   call.phase = Task::Phase::queued;
   actor.ready.push_back(&call);
 }
@@ -35,7 +36,7 @@ void admit_call(State& state, Task& call) {
   if (actor.phase == Actor::Phase::dead) return fail_loose_call(state, call, actor.death, "did not run");
   if (call.dependencies.size() == 0 && !actor.held_back.contains(call.caller)) {
     call.unresolved = 0;
-    make_ready(actor, call);
+    make_ready(state, actor, call);
     return send_calls(state, actor);
   }
   actor.held_back[call.caller].push_back(&call);
@@ -47,7 +48,7 @@ void advance_calls(State& state, Actor& actor, uint64_t caller) {
   Line& line = entry->second;
   for (Task* call = nullptr; (call = line.front()) != nullptr && call->unresolved == 0;) {
     line.remove(call);
-    make_ready(actor, *call);
+    make_ready(state, actor, *call);
   }
   if (line.empty()) actor.held_back.erase(entry);
   send_calls(state, actor);

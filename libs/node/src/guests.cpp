@@ -41,10 +41,12 @@ Need& guest_need(State& state, const Task& task, const letter::Call& call, Need:
   return need;
 }
 
-void send_finished(State& state, const Task::Guest& guest, const Object& result, Duration run_time, int pid) {
+void send_finished(State& state, const Task::Guest& guest, const Object& result, const Stint& stint) {
   letter::Enclosures enclosures;
   letter::Value value = describe_value(result, enclosures);
-  post(state, guest.owner, letter::Finished{guest.errand, guest.verdict, std::move(value), run_time, pid},
+  post(state, guest.owner,
+       letter::Finished{guest.errand, guest.verdict, std::move(value), state.now - stint.began,
+                        stint.run_time, stint.pid},
        enclosures);
 }
 

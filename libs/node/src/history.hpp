@@ -1,8 +1,11 @@
+/// What is kept of work that has ended: exact counts, and a bounded number of single records.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "base/job.hpp"
 #include "records/task.hpp"
 
 namespace rt::node {
@@ -33,15 +36,37 @@ class History {
 
 struct PastTask {
   ObjectId id;
-  JobId job{};
+  /// The argument that it waited for last, if it has any.
+  ObjectId after;
   const Function* function = nullptr;
-  std::string custom_name;
-  int pid = 0;
+  Instant ready_at;
+  Stint stint;
+  JobId job{};
   uint32_t attempt = 0;
-  Duration run_time{};
-  /// The first line of the error, if it failed.
+  int submitter_pid = 0;
+  FaultKind fault = FaultKind::none;
+  bool is_method = false;
+  std::string custom_name;
+};
+
+struct FailedTask : PastTask {
   std::string error;
 };
+
+/// The tasks of one function that one job's processes on this node have submitted.
+struct Tally {
+  const Function* function = nullptr;
+  TaskCounts counts;
+  Duration run_time{};
+  /// The first failure of its own; until there is one, the first that only followed from another.
+  std::unique_ptr<FailedTask> first_failure;
+  bool has_own_failure = false;
+};
+
+inline void add_to(TaskCounts& total, const TaskCounts& more) {
+  total = {total.submitted + more.submitted, total.finished + more.finished, total.failed + more.failed,
+           total.retried + more.retried};
+}
 
 struct PastActor {
   ObjectId id;
@@ -52,6 +77,16 @@ struct PastActor {
   int pid = 0;
   uint32_t restarts = 0;
   std::string cause;
+};
+
+/// Causes have a history of their own, so that neither successes nor their consequences push them out.
+struct Past {
+  History<PastTask> finished{10'000};
+  History<FailedTask> causes{1000};
+  /// Cancelled, or failed for want of an argument.
+  History<FailedTask> consequences{1000};
+  History<PastActor> dead_actors{1000};
+  std::map<std::pair<JobId, ipc::FunctionKey>, Tally> tallies;
 };
 
 inline std::string_view first_line(std::string_view text) {

@@ -19,7 +19,7 @@ void release_confirmed(State& state, Actor& actor, bool all) {
   for (auto& held = actor.unconfirmed; !held.empty() && (all || held.front().save <= actor.confirmed_saves);
        held.pop_front()) {
     const Actor::Unconfirmed& outcome = held.front();
-    send_finished(state, outcome.guest, *outcome.result, outcome.run_time, outcome.pid);
+    send_finished(state, outcome.guest, *outcome.result, outcome.stint);
     release(state, *outcome.result);
   }
 }

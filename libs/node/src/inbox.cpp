@@ -93,6 +93,10 @@ void handle_message(State& state, Worker& worker, Bytes message) {
     case Up::saved: return on_saved(state, worker, in.read<ipc::Saved>());
     case Up::yield: return on_yield(state, worker, in.read<ipc::Yield>());
     case Up::next: return on_next(state, worker, in.read<ipc::Next>());
+    case Up::publish:
+      return publish(
+          state, *worker.job,
+          {worker.job->id, state.config.owner.node, worker.pid, std::string(in.read<ipc::Publish>().record)});
     case Up::ask: return on_ask(state, worker, in.read<ipc::Ask>());
   }
   ipc::Decoder::malformed();

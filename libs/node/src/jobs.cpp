@@ -32,6 +32,19 @@ void admit(State& state, Job& job) {
   if (!job.outcome && !job.awaiting_setting.empty()) prepare(state, job);
 }
 
+void send_home(State& state, Job& job, size_t size, const letter::Letter& output) {
+  Peer* home = peer_of(state, job.home);
+  if (home == nullptr) return;
+  // The notice itself comes this way, and is small.
+  constexpr size_t small_bytes = limits::kib;
+  if (home->outbox_bytes < output_backlog_bytes * (size <= small_bytes ? 2 : 1))
+    return post(state, *home, output);
+  if (std::exchange(job.has_dropped_output, true)) return;
+  notify(
+      state, job,
+      fmt::format("some output of node {} is lost: it came faster than it could be sent", state.config.name));
+}
+
 void cancel_all_work(State& state, Job& job) {
   const std::string ended = fmt::format("job {} has ended", number(job.id));
   std::vector<Object*> unfinished;
@@ -130,10 +143,7 @@ void on_letter(State& state, Peer& from, const letter::AboutJob& about) {
   }
   if (about.that != That::left) return;
   job->members.erase(from.owner);
-  job->counts.submitted += about.counts.submitted;
-  job->counts.finished += about.counts.finished;
-  job->counts.failed += about.counts.failed;
-  job->counts.retried += about.counts.retried;
+  add_to(job->members_counts, about.counts);
 }
 
 void stop_job(State& state, Job& job, const std::string& reason) {
@@ -172,10 +182,10 @@ bool reap_jobs(State& state) {
     if (!job.outcome || job.processes > 0 || job.is_preparing) return false;
     if (!job.members.empty() && state.now < job.farewell_deadline) return false;
     if (is_home(state, job)) {
-      state.out.effects.emplace_back(JobEnded{job.id, *job.outcome, job.counts});
+      state.out.effects.emplace_back(JobEnded{job.id, *job.outcome, counts_of(state, job)});
     } else {
       if (job.setting) state.out.effects.emplace_back(JobLeft{job.id});
-      post(state, job.home, letter::AboutJob{job.id, That::left, job.counts});
+      post(state, job.home, letter::AboutJob{job.id, That::left, counts_of(state, job)});
     }
     return true;
   });
@@ -189,17 +199,20 @@ void notify(State& state, Job& job, std::string text) {
 }
 
 void on_output(State& state, Job& job, std::string records) {
-  Peer* home = peer_of(state, job.home);
-  if (home == nullptr) return;
-  // The notice itself comes this way, and is small.
-  constexpr size_t small_bytes = limits::kib;
-  const uint64_t allowed_bytes = output_backlog_bytes * (records.size() <= small_bytes ? 2 : 1);
-  if (home->outbox_bytes < allowed_bytes)
-    return post(state, *home, letter::Output{job.id, std::move(records)});
-  if (std::exchange(job.has_dropped_output, true)) return;
-  notify(
-      state, job,
-      fmt::format("some output of node {} is lost: it came faster than it could be sent", state.config.name));
+  const size_t size = records.size();
+  send_home(state, job, size, letter::Output{job.id, std::move(records)});
+}
+
+void publish(State& state, Job& job, Published published) {
+  if (is_home(state, job)) return void(state.out.effects.emplace_back(std::move(published)));
+  const size_t size = published.record.size();
+  send_home(state, job, size, letter::Publish{job.id, published.pid, std::move(published.record)});
+}
+
+void on_letter(State& state, Peer& from, const letter::Publish& letter) {
+  Job* job = find_job(state, letter.job);
+  if (job != nullptr && is_home(state, *job))
+    publish(state, *job, {letter.job, from.owner.node, letter.pid, letter.record});
 }
 
 void on_letter(State& state, Peer&, const letter::Output& output) {

@@ -132,9 +132,11 @@ struct Finished {
   uint64_t errand = 0;
   Verdict verdict = Verdict::done;
   Value value;
+  /// How long ago it began, since nodes share no clock.
+  Duration age{};
   Duration run_time{};
   int32_t pid = 0;
-  auto fields() { return std::tie(errand, verdict, value, run_time, pid); }
+  auto fields() { return std::tie(errand, verdict, value, age, run_time, pid); }
 };
 struct Steer {
   enum class To : uint8_t { withdraw, urge, allow };
@@ -250,6 +252,12 @@ struct Output {
   std::string records;
   auto fields() { return std::tie(job, records); }
 };
+struct Publish {
+  JobId job{};
+  int32_t pid = 0;
+  std::string record;
+  auto fields() { return std::tie(job, pid, record); }
+};
 /// A draining node asks its peers to copy off it the bodies of their objects, and each answers once it has.
 struct Evacuate {
   bool is_answer = false;
@@ -258,7 +266,7 @@ struct Evacuate {
 
 using Letter = std::variant<Borrow, Lent, Return, Want, Sealed, Seek, Source, Fetch, Chunk, Define, Forward,
                             Finished, Steer, Item, Stop, Host, News, Order, Lease, Leased, Where, There,
-                            Introduce, AboutJob, Output, Evacuate>;
+                            Introduce, AboutJob, Output, Publish, Evacuate>;
 
 /// The objects that a letter mentions and that its receiver may keep.
 using Enclosures = std::vector<Object*>;

@@ -107,7 +107,7 @@ void rebuild(State& state, Object& object) {
   task.is_rebuild = true;
   task.has_had_first_choice = false;
   task.wanted = true;
-  spend_retry(task);
+  spend_retry(state, task);
   notify(state, *task.job,
          fmt::format("the result of `{}` was lost with a node; running it again", task.name()));
   task.unresolved = 1;

@@ -24,32 +24,28 @@ void sweep(State& state) {
   state.next_sweep = has_more ? state.now + sweep_interval : never;
 }
 
+bool loads_have_news(const Store& store) {
+  return store.has_news_for_loads && (!store.loads.empty() || !store.failed_bodies.empty());
+}
+
 bool has_loose_ends(const State& state) {
-  const Store& store = state.store;
-  const bool has_load_news =
-      store.has_news_for_loads && (!store.loads.empty() || !store.failed_bodies.empty());
-  return !state.sealed.empty() || !state.unheld.empty() || !store.to_rebuild.empty() || has_load_news ||
-         !state.cluster.jobs_to_end.empty();
+  return !state.sealed.empty() || !state.unheld.empty() || !state.store.to_rebuild.empty() ||
+         loads_have_news(state.store) || !state.cluster.jobs_to_end.empty();
 }
 
 /// One thing leads to another: a letter resolves a task, which starts, which needs room, which frees a load.
 void settle(State& state) {
-  Store& store = state.store;
   for (bool has_read = true; has_read || has_loose_ends(state);) {
     propagate(state);
     has_read = !state.cluster.with_mail.empty() && read_mail(state);
-    const bool has_loads = store.has_news_for_loads && (!store.loads.empty() || !store.failed_bodies.empty());
-    if (has_loads) advance_loads(state);
-    if (!store.room_requests.empty()) make_room(state);
+    if (loads_have_news(state.store)) advance_loads(state);
+    if (!state.store.room_requests.empty()) make_room(state);
     propagate(state);
     dispatch(state);
     if (!state.cluster.fresh_guests.empty()) refuse_fresh_guests(state);
     if (state.ended_jobs > 0 || !state.cluster.jobs_to_end.empty()) reap_jobs(state);
     // Letters to itself that were written in this round.
-    const auto self = state.cluster.with_mail.contains(state.config.owner)
-                          ? state.cluster.peers.find(state.config.owner)
-                          : state.cluster.peers.end();
-    has_read |= self != state.cluster.peers.end() && read_mail(state);
+    has_read |= state.cluster.with_mail.contains(state.config.owner) && read_mail(state);
   }
 }
 
@@ -179,8 +175,6 @@ int64_t Node::store_free_bytes() const { return node::store_free_bytes(*state_);
 Census Node::census() const { return census_of(*state_); }
 std::string Node::audit() const { return node::audit(*state_); }
 Status Node::status() const { return status_of(*state_); }
-std::vector<Row> Node::list(Listing kind, JobId job, size_t limit) const {
-  return node::list(*state_, kind, job, limit);
-}
+Page Node::list(const Query& query) const { return node::list(*state_, query); }
 
 }  // namespace rt::node

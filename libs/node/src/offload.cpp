@@ -310,7 +310,7 @@ void on_letter(State& state, Peer& from, const letter::Finished& finished) {
   }
   Object& result = hold(*task.result);
   seal_as(state, result, finished.value);
-  conclude(state, task, finished.run_time, finished.pid);
+  conclude(state, task, stint_of(state, finished.age, finished.run_time, finished.pid, from.owner.node));
   if (is_method) send_calls(state, *task.actor);
   if (!is_method && result.fault == FaultKind::none) note_run_time(*task.function, finished.run_time);
   archive(state, task, result);

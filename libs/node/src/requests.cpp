@@ -205,6 +205,10 @@ Supply& supply_of(State& state, const Demand& demand) {
   return demand.reservation->reservation->supplies[demand.need->reserved_bundle];
 }
 
+const Supply& supply_of(const State& state, const Demand& demand) {
+  return supply_of(const_cast<State&>(state), demand);
+}
+
 Grant take_grant(State& state, Demand& demand, const Bundle& bundle) {
   ++demand.users;
   state.cluster.has_changed_load = true;

@@ -96,7 +96,7 @@ void leave_host(State& state, Actor& actor, const std::optional<Fault>& may_have
   hold(*actor.handle);
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     take_from_executor(**call);
-    const bool runs_again = !may_have_run || (*call)->result == nullptr || spend_retry(**call);
+    const bool runs_again = !may_have_run || (*call)->result == nullptr || spend_retry(state, **call);
     runs_again ? requeue(state, **call)
                : fail_loose_call(state, **call, *may_have_run, "may not have finished");
   }

@@ -177,10 +177,7 @@ struct State {
   std::map<JobId, Job> jobs;
   size_t ended_jobs = 0;
 
-  /// Failures have their own history, so that successes do not push them out.
-  History<PastTask> finished_tasks{10'000};
-  History<PastTask> failed_tasks{1000};
-  History<PastActor> dead_actors{1000};
+  Past past;
 
   /// Kept for their memory.
   Need scratch_need;

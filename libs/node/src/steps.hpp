@@ -124,6 +124,7 @@ void attach_demand(State& state, Task& task, const Need& need);
 /// Its bundles come from a reservation that is not simply held here.
 bool is_routed(const Demand& demand);
 Supply& supply_of(State& state, const Demand& demand);
+const Supply& supply_of(const State& state, const Demand& demand);
 /// Why the demand can never be met in its reservation, or nothing.
 std::string placement_flaw(const Demand& demand);
 /// Sets or clears the demand's impossibility.
@@ -171,20 +172,29 @@ void on_done(State& state, Worker& worker, const ipc::Done& done);
 void on_started(State& state, Worker& worker, ipc::Ticket ticket);
 void on_cancel(State& state, ObjectId id);
 void fail_overdue_tasks(State& state);
+/// From what a worker or a peer says, which may be nonsense.
+Stint stint_of(const State& state, Duration age, Duration run_time, int pid, NodeId node = {});
 /// Records the outcome that was just sealed, and lets go of the result.
-void conclude(State& state, Task& task, Duration run_time, int pid);
+void conclude(State& state, Task& task, const Stint& stint);
 void note_run_time(Function& function, Duration run_time);
 /// Decides the task's outcome and stops it, wherever it is.
 void fail(State& state, Task& task, FaultKind kind, std::string_view message);
 /// Puts a task that was taken from its worker or executor back at the front of its line.
 void requeue(State& state, Task& task);
 /// Uses up one retry, or returns false.
-bool spend_retry(Task& task);
+bool spend_retry(State& state, Task& task);
 /// For a function whose worker or node has died as `death` says.
 void retry_or_fail(State& state, Task& task, FaultKind kind, const std::string& death);
 void settle_account(State& state, Task& task);
 /// Frees a task that is in no line.
 void discard(State& state, Task& task);
+
+// history.cpp
+
+Tally& tally_of(State& state, const Task& task);
+/// Of its tasks here, and on the nodes that have left it.
+TaskCounts counts_of(const State& state, const Job& job);
+void remember(State& state, const Task& task, const Object& result, const Stint& stint);
 
 // offload.cpp
 
@@ -208,7 +218,7 @@ void on_letter(State& state, Peer& from, const letter::Finished& finished);
 /// Gives a guest the call's arguments, anchor and level.
 void take_call(State& state, Task& task, const letter::Call& call);
 Need& guest_need(State& state, const Task& task, const letter::Call& call, Need::For purpose);
-void send_finished(State& state, const Task::Guest& guest, const Object& result, Duration run_time, int pid);
+void send_finished(State& state, const Task::Guest& guest, const Object& result, const Stint& stint);
 /// Sends a guest that has not begun back to its owner.
 void refuse(State& state, Task& task);
 void refuse_fresh_guests(State& state);
@@ -354,6 +364,9 @@ void on_output(State& state, Job& job, std::string records);
 void on_letter(State& state, Peer& from, const letter::Introduce& introduce);
 void on_letter(State& state, Peer& from, const letter::AboutJob& about);
 void on_letter(State& state, Peer& from, const letter::Output& output);
+/// Passes a record to the job's home, which may be this node.
+void publish(State& state, Job& job, Published published);
+void on_letter(State& state, Peer& from, const letter::Publish& publish);
 
 // courier.cpp
 
@@ -405,7 +418,7 @@ void handle_letter(State& state, Peer& from, const letter::Letter& letter);
 // listing.cpp and audit.cpp
 
 Status status_of(const State& state);
-std::vector<Row> list(const State& state, Listing kind, JobId job, size_t limit);
+Page list(const State& state, const Query& query);
 Census census_of(const State& state);
 std::string audit(const State& state);
 

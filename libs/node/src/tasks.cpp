@@ -40,26 +40,18 @@ bool fails_by_its_placement(State& state, Task& task) {
   return !flaw.empty();
 }
 
-void remember(State& state, const Task& task, const Object& result, Duration run_time, int pid) {
-  const bool has_failed = result.fault != FaultKind::none;
-  if (!task.is_rebuild) ++(has_failed ? task.job->counts.failed : task.job->counts.finished);
-  PastTask& past = (has_failed ? state.failed_tasks : state.finished_tasks).next();
-  past.id = result.id;
-  past.job = task.job->id;
-  past.function = task.function;
-  if (!past.custom_name.empty() || !task.custom_name.empty()) past.custom_name = task.custom_name;
-  past.pid = pid;
-  past.attempt = task.attempt;
-  past.run_time = run_time;
-  if (has_failed) past.error = first_line(as_text(result.data.view()));
-}
-
 }  // namespace
 
-void conclude(State& state, Task& task, Duration run_time, int pid) {
+Stint stint_of(const State& state, Duration age, Duration run_time, int pid, NodeId node) {
+  constexpr Duration longest = 24h * 365;
+  return {state.now - std::clamp(age, -longest, longest), std::clamp(run_time, Duration::zero(), longest),
+          pid, node};
+}
+
+void conclude(State& state, Task& task, const Stint& stint) {
   Object& result = *std::exchange(task.result, nullptr);
   if (!task.guest) {
-    remember(state, task, result, run_time, pid);
+    remember(state, task, result, stint);
     return release(state, result);
   }
   // Not `peer_of`, which hides an owner whose death is being dealt with.
@@ -68,9 +60,9 @@ void conclude(State& state, Task& task, Duration run_time, int pid) {
   Actor* actor = task.actor;
   if (actor != nullptr && actor->role == Actor::Role::hosted && actor->phase != Actor::Phase::dead &&
       actor->confirmed_saves < actor->saves) {
-    return actor->unconfirmed.push_back({actor->saves, *task.guest, &result, run_time, pid});
+    return actor->unconfirmed.push_back({actor->saves, *task.guest, &result, stint});
   }
-  send_finished(state, *task.guest, result, run_time, pid);
+  send_finished(state, *task.guest, result, stint);
   release(state, result);
 }
 
@@ -146,6 +138,7 @@ void on_resolved(State& state, Task& task, const Object* object) {
   if (task.demand != nullptr && task.demand->reservation != nullptr && fails_by_its_placement(state, task))
     return;
   if (--task.unresolved > 0) return;
+  if (object != nullptr) task.last_resolved = static_cast<uint32_t>(IdHash()(object->id));
   if (task.kind == Task::Kind::method) return advance_calls(state, *task.actor, task.caller);
   task.queued_at = state.now;
   if (task.guest) {
@@ -171,7 +164,7 @@ void on_submit(State& state, Worker& worker, const ipc::Submit& submit) {
   task.level = level_below(worker, options ? options->priority : 0);
   task.charge = submit.arguments.charge();
   worker.submitted.push_back(&task);
-  ++worker.job->counts.submitted;
+  ++tally_of(state, task).counts.submitted;
 
   task.has_own_retries = !submit.actor || (options && options->retries);
   task.retries = options && options->retries ? *options->retries : default_task_retries;
@@ -198,7 +191,9 @@ void on_started(State& state, Worker& worker, ipc::Ticket ticket) {
 void on_done(State& state, Worker& worker, const ipc::Done& done) {
   Task& task = sent_task(worker, done.ticket);
   seal_with_value(state, task.result, worker, done.value, done.contained);
-  if (task.result != nullptr) conclude(state, task, done.run_time, worker.pid);
+  if (task.result != nullptr)
+    conclude(state, task,
+             stint_of(state, state.now - std::max(done.began, Instant{}), done.run_time, worker.pid));
   if (task.kind == Task::Kind::constructor && task.actor->keeps_arguments) {
     // The actor goes on reading them in place.
     for (Object* body : std::exchange(task.pinned, {})) worker.pins.emplace(0, body);
@@ -244,7 +239,7 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   const bool is_news = task.result != nullptr;
   if (is_news) {
     seal(state, *task.result, kind, message);
-    conclude(state, task, {}, task.worker != nullptr ? task.worker->pid : 0);
+    conclude(state, task, {state.now, {}, task.worker != nullptr ? task.worker->pid : 0});
   }
   if (task.executor != nullptr) {
     if (is_news) post(state, *task.executor, letter::Steer{task.errand, letter::Steer::To::withdraw});
@@ -270,16 +265,16 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   discard(state, task);
 }
 
-bool spend_retry(Task& task) {
+bool spend_retry(State& state, Task& task) {
   if (task.result == nullptr || task.retries == 0) return false;
   if (task.retries > 0) --task.retries;
   ++task.attempt;
-  if (!task.guest) ++task.job->counts.retried;
+  if (!task.guest) ++tally_of(state, task).counts.retried;
   return true;
 }
 
 void retry_or_fail(State& state, Task& task, FaultKind kind, const std::string& death) {
-  if (spend_retry(task)) {
+  if (spend_retry(state, task)) {
     if (task.attempt == 1 || kind == FaultKind::out_of_memory) {
       notify(state, *task.job, fmt::format("`{}` {}; running it again", task.name(), first_line(death)));
     }

@@ -214,6 +214,9 @@ typedef struct {
 } rt_node;
 rt_status rt_nodes(void (*visit)(void* context, const rt_node* node), void* context);
 
+/* Sends a record of a run or a metric, of up to 1 MiB, to the node that keeps the job's log. */
+rt_status rt_publish(const void* record, size_t size);
+
 /* What a job library exports as `rt_job_entry`. */
 typedef struct {
   uint32_t interface_version;

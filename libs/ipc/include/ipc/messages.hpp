@@ -109,6 +109,7 @@ enum class Up : uint8_t {
   saved,
   yield,
   next,
+  publish,
 };
 
 /// Comes before a process first uses a function.
@@ -282,7 +283,15 @@ struct Done {
   Duration run_time{};
   Value value;
   Ids contained;
-  auto fields() { return std::tie(ticket, run_time, value, contained); }
+  Instant began;
+  auto fields() { return std::tie(ticket, run_time, value, contained, began); }
+};
+
+/// An opaque record for the job's home.
+struct Publish {
+  static constexpr Up tag = Up::publish;
+  std::string_view record;
+  auto fields() { return std::tie(record); }
 };
 
 struct Find {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "node/config.hpp"
+#include "node/listing.hpp"
 #include "node/outbox.hpp"
 
 namespace rt::node {
@@ -59,11 +60,6 @@ struct Status {
   /// Such as "12 tasks of 1 CPU".
   std::vector<std::string> pending;
 };
-
-enum class Listing : uint8_t { tasks, actors, groups, objects };
-
-/// Column names and values.
-using Row = std::vector<std::pair<const char*, std::variant<std::string, int64_t, double>>>;
 
 class Node {
  public:
@@ -117,8 +113,7 @@ class Node {
   Census census() const;
   /// Recounts the holds on every object and the grants of every resource. Says what is wrong, or nothing.
   std::string audit() const;
-  /// What is live first, then recent history. Job 0 stands for all jobs.
-  std::vector<Row> list(Listing kind, JobId job, size_t limit) const;
+  Page list(const Query& query) const;
 
  private:
   std::unique_ptr<State> state_;

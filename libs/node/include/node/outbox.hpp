@@ -73,6 +73,14 @@ struct AppendLog {
   std::string records;
 };
 
+/// What a process gave to `rt_publish`, for a job whose home is here. One process's records keep their order.
+struct Published {
+  JobId job{};
+  NodeId node{};
+  int pid = 0;
+  std::string record;
+};
+
 /// A job whose home is here has no process left, on any node.
 struct JobEnded {
   JobId job{};
@@ -108,8 +116,9 @@ struct Exit {
   std::string reason;
 };
 
-using Effect = std::variant<StartWorker, SignalWorker, Recall, AskControl, SendFrame, DropLink, PrepareJob,
-                            Notice, AppendLog, JobEnded, JobLeft, Spill, Restore, DeleteSpill, Exit>;
+using Effect =
+    std::variant<StartWorker, SignalWorker, Recall, AskControl, SendFrame, DropLink, PrepareJob, Notice,
+                 AppendLog, Published, JobEnded, JobLeft, Spill, Restore, DeleteSpill, Exit>;
 
 class Outbox {
  public:

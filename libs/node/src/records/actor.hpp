@@ -43,8 +43,7 @@ struct Actor {
     uint64_t save = 0;
     Task::Guest guest;
     Object* result = nullptr;
-    Duration run_time{};
-    int pid = 0;
+    Stint stint;
   };
 
   Object* handle = nullptr;

@@ -96,7 +96,8 @@ struct Job {
   uint32_t processes = 0;
   uint32_t notices = 0;
   std::string last_notice;
-  TaskCounts counts;
+  /// Of the nodes that have left it.
+  TaskCounts members_counts;
 
   /// The nodes that this one has told of it.
   std::set<Owner> introduced;

@@ -12,6 +12,7 @@ struct Gang;
 struct Job;
 struct Object;
 struct Peer;
+struct Tally;
 struct Task;
 struct Worker;
 
@@ -21,6 +22,18 @@ struct Function {
   std::string name;
   /// A moving average. Nothing is sent ahead of a function that has not been timed.
   Duration usual_run_time = Duration::max();
+  /// Saves a search for all but a job's first task.
+  JobId latest_job{};
+  Tally* latest_tally = nullptr;
+};
+
+/// When and where a task ran. One that never did has no pid, and begins when it ends.
+struct Stint {
+  Instant began;
+  Duration run_time{};
+  int pid = 0;
+  /// Unset for this node.
+  NodeId node{};
 };
 
 /// The greater starts first. Depth comes next to priority so that a tree of tasks unwinds before it widens.
@@ -88,6 +101,8 @@ struct Task {
   bool has_had_first_choice = false;
   /// It runs again to make a lost result, and was counted the first time.
   bool is_rebuild = false;
+  /// A short hash of the argument that came last.
+  uint32_t last_resolved = 0;
   uint32_t unresolved = 0;
   Level level;
   /// Null once the outcome is decided, though a cancelled task may still be running.
