@@ -9,6 +9,8 @@ target_include_directories(rt_learn PRIVATE ../table/internal)
 target_compile_options(rt_learn PRIVATE -ffp-contract=off)
 rt_ship(learn)
 
+target_sources(rt_learn PRIVATE src/sealed_lines.cpp src/stored_schema.cpp src/weights_and_groups.cpp)
+
 set(lightgbm "${RT_DEPS_DIR}/lightgbm")
 if(EXISTS "${lightgbm}/lib_lightgbm.so")
   configure_file("${lightgbm}/lib_lightgbm.so" "${RT_LIB_DIR}/lib_lightgbm.so" COPYONLY)

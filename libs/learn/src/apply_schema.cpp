@@ -1,11 +1,11 @@
 #include "dataset_blob.hpp"
 #include "label.hpp"
 #include "messages.hpp"
+#include "weights_and_groups.hpp"
 
 #include <table/cell_text.hpp>
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 namespace rt::learn {
@@ -46,8 +46,14 @@ class ColumnMatch {
 
   bool by_position() const { return by_position_; }
 
-  table::Column column(std::string_view name) const {
+  std::optional<table::Column> find(std::string_view name) const {
     if (const auto found = indices_.find(name); found != indices_.end()) return table_.column(found->second);
+    const auto index = by_position_ ? std::nullopt : table_.find(name);
+    return index ? std::optional(table_.column(*index)) : std::nullopt;
+  }
+
+  table::Column column(std::string_view name) const {
+    if (const auto found = find(name)) return *found;
     if (!by_position_) return table_.column(table_.index_of(name));
     throw Error(cat({table_.source(), " has one column fewer than the training file, so it lacks the label ",
                      in_quotes(name), " and cannot be scored; add that column"}));
@@ -157,14 +163,21 @@ Dataset apply_schema(const Schema& schema, table::TableView table, Labels labels
   }
 
   std::vector<double> label_cells;
-  std::vector<std::uint32_t> rows(table.rows());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<float> weights;
+  std::vector<std::uint32_t> rows = all_rows(table.rows());
   if (labels == Labels::required) {
     label_cells = read_labels(match.column(schema.label), table.source(), dataset);
     rows = labelled_rows(label_cells);
+    if (const auto weight = match.find(schema.weight)) {
+      weights = read_weights(*weight, table.source(), rows, dataset.notices);
+    } else if (!schema.weight.empty()) {
+      dataset.notices.push_back(
+          cat({table.source(), " has no column ", in_quotes(schema.weight), ", so its rows count alike"}));
+    }
+    dataset.unlabelled_rows = table.rows() - rows.size();
   }
 
-  DatasetWriter writer(schema, rows, label_cells);
+  DatasetWriter writer(schema, rows, {label_cells, weights});
   for (std::size_t index = 0; index < schema.features.size(); ++index) {
     const Feature& feature = schema.features[index];
     writer.set_feature(index, read_feature(feature, match.column(feature.name), table.source(), dataset));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace rt::learn {
 namespace {
@@ -12,16 +13,19 @@ namespace {
 using table::internal::append;
 using table::internal::Extent;
 
-/// "rtlearn1" in a little-endian word. The digit changes with the layout.
-constexpr std::uint64_t dataset_magic = 0x316E7261656C7472;
+/// "rtlearn2" in a little-endian word. The digit changes with the layout.
+constexpr std::uint64_t dataset_magic = 0x326E7261656C7472;
 
 struct DatasetHeader {
   std::uint64_t magic = dataset_magic;
   std::uint64_t rows = 0;
   std::uint64_t outputs = 0;
   std::uint64_t problem = 0;
+  std::uint64_t group_count = 0;
   Extent category_counts{};
   Extent labels{};
+  Extent weights{};
+  Extent groups{};
   Extent values{};
 };
 
@@ -36,6 +40,46 @@ std::span<const T> part(std::span<const std::byte> blob, Extent extent) {
   return *items;
 }
 
+/// The entries of `all` at `rows`, or none if it has none.
+template <class T>
+std::vector<T> picked(std::span<const T> all, std::span<const std::uint32_t> rows) {
+  std::vector<T> items(all.empty() ? 0 : rows.size());
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = all[rows[i]];
+  return items;
+}
+
+/// A whole blob, whose values come last and are all zero.
+std::vector<std::byte> lay_out(DatasetHeader header, const std::vector<std::uint32_t>& category_counts,
+                               std::span<const std::uint32_t> rows, const internal::RowFacts& facts) {
+  std::vector<std::byte> blob(sizeof header);
+  header.rows = rows.size();
+  header.group_count = facts.group_count;
+  header.category_counts = append(blob, category_counts);
+  header.labels = append(blob, picked(facts.labels, rows));
+  header.weights = append(blob, picked(facts.weights, rows));
+  header.groups = append(blob, picked(facts.groups, rows));
+  header.values = {blob.size(), rows.size() * category_counts.size()};
+  blob.resize(blob.size() + header.values.count * sizeof(float));
+  std::memcpy(blob.data(), &header, sizeof header);
+  return blob;
+}
+
+/// Some rows of `data`, each followed by `columns` of `more`.
+std::vector<std::byte> copy_of(DatasetView data, std::span<const std::uint32_t> rows,
+                               std::span<const float> more, std::size_t columns) {
+  std::vector<std::uint32_t> category_counts(data.features() + columns);
+  for (std::size_t i = 0; i < data.features(); ++i) category_counts[i] = data.category_count(i);
+  std::vector<std::byte> blob =
+      lay_out({.outputs = data.outputs(), .problem = static_cast<std::uint64_t>(data.problem())},
+              category_counts, rows, {data.labels(), data.weights(), data.groups(), data.group_count()});
+  std::byte* out = blob.data() + blob.size() - rows.size() * category_counts.size() * sizeof(float);
+  for (std::uint32_t row : rows) {
+    out = std::ranges::copy(std::as_bytes(data.row(row)), out).out;
+    out = std::ranges::copy(std::as_bytes(more.subspan(row * columns, columns)), out).out;
+  }
+  return blob;
+}
+
 }  // namespace
 
 DatasetView::DatasetView(std::span<const std::byte> blob) {
@@ -44,33 +88,40 @@ DatasetView::DatasetView(std::span<const std::byte> blob) {
   rows_ = header.rows;
   outputs_ = header.outputs;
   problem_ = static_cast<Problem>(header.problem);
+  group_count_ = header.group_count;
   category_counts_ = part<std::uint32_t>(blob, header.category_counts);
   labels_ = part<double>(blob, header.labels);
+  weights_ = part<float>(blob, header.weights);
+  groups_ = part<std::uint32_t>(blob, header.groups);
   values_ = part<float>(blob, header.values);
-  require(outputs_ > 0 && values_.size() == rows_ * features() &&
-          (labels_.empty() || labels_.size() == rows_));
+  require(outputs_ > 0 && values_.size() == rows_ * features());
+  for (std::size_t size : {labels_.size(), weights_.size(), groups_.size()})
+    require(size == 0 || size == rows_);
+}
+
+std::vector<std::byte> append_columns(DatasetView data, std::span<const float> values, std::size_t columns) {
+  if (values.size() != data.rows() * columns)
+    throw Error("append_columns needs `columns` values for each row");
+  return copy_of(data, internal::all_rows(data.rows()), values, columns);
+}
+
+std::vector<std::byte> select_rows(DatasetView data, std::span<const std::uint32_t> rows) {
+  if (!rows.empty() && std::ranges::max(rows) >= data.rows())
+    throw Error("select_rows was given a row that the dataset does not have");
+  return copy_of(data, rows, {}, 0);
 }
 
 namespace internal {
 
-DatasetWriter::DatasetWriter(const Schema& schema, std::span<const std::uint32_t> rows,
-                             std::span<const double> labels)
-    : rows_(rows), features_(schema.features.size()), blob_(sizeof(DatasetHeader)) {
+DatasetWriter::DatasetWriter(const Schema& schema, std::span<const std::uint32_t> rows, const RowFacts& facts)
+    : rows_(rows), features_(schema.features.size()) {
   std::vector<std::uint32_t> category_counts;
   category_counts.reserve(features_);
   for (const Feature& feature : schema.features) category_counts.push_back(feature.categories.size());
-  std::vector<double> kept_labels(labels.empty() ? 0 : rows.size());
-  for (std::size_t i = 0; i < kept_labels.size(); ++i) kept_labels[i] = labels[rows[i]];
-
-  DatasetHeader header{.rows = rows.size(),
-                       .outputs = schema.problem == Problem::regression ? 1 : schema.classes.size(),
-                       .problem = static_cast<std::uint64_t>(schema.problem),
-                       .category_counts = append(blob_, category_counts),
-                       .labels = append(blob_, kept_labels)};
-  values_offset_ = blob_.size();
-  header.values = {values_offset_, rows.size() * features_};
-  blob_.resize(values_offset_ + header.values.count * sizeof(float));
-  std::memcpy(blob_.data(), &header, sizeof header);
+  blob_ = lay_out({.outputs = schema.problem == Problem::regression ? 1 : schema.classes.size(),
+                   .problem = static_cast<std::uint64_t>(schema.problem)},
+                  category_counts, rows, facts);
+  values_offset_ = blob_.size() - rows.size() * features_ * sizeof(float);
 }
 
 void DatasetWriter::set_feature(std::size_t feature, std::span<const double> cells) {
@@ -80,6 +131,12 @@ void DatasetWriter::set_feature(std::size_t feature, std::span<const double> cel
     const auto value = static_cast<float>(std::clamp(cells[rows_[i]], -largest, largest));
     std::memcpy(values + (i * features_ + feature) * sizeof value, &value, sizeof value);
   }
+}
+
+std::vector<std::uint32_t> all_rows(std::size_t count) {
+  std::vector<std::uint32_t> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 std::vector<std::uint32_t> labelled_rows(std::span<const double> labels) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace rt::learn::internal {
 namespace {
@@ -23,13 +22,14 @@ struct LabelValues {
   bool look_like_classes = true;
 };
 
-LabelValues values_of(const Column& column) {
+LabelValues values_of(const Column& column, std::span<const std::uint32_t> used) {
   if (column.type() == ColumnType::text) {
-    std::vector<std::uint32_t> rows(column.codes().size());
-    std::iota(rows.begin(), rows.end(), 0);
-    return {column.level_count(), levels_in(column, rows)};
+    std::vector<std::string> levels = levels_in(column, used);
+    return {levels.size(), std::move(levels)};
   }
-  std::vector<double> numbers(column.numbers().begin(), column.numbers().end());
+  std::vector<double> numbers;
+  numbers.reserve(used.size());
+  for (std::uint32_t row : used) numbers.push_back(column.numbers()[row]);
   std::erase_if(numbers, [](double number) { return std::isnan(number); });
   const std::size_t rows = numbers.size();
   std::sort(numbers.begin(), numbers.end());
@@ -51,9 +51,10 @@ std::string about_column(std::string_view source, std::string_view column) {
   return cat({source, ", column ", in_quotes(column), ": "});
 }
 
-Schema infer_label(const Column& column, std::optional<Problem> wanted, std::string_view source) {
+Schema infer_label(const Column& column, std::span<const std::uint32_t> rows, std::optional<Problem> wanted,
+                   std::string_view source) {
   const std::string about = about_column(source, column.name());
-  LabelValues values = values_of(column);
+  LabelValues values = values_of(column, rows);
   if (values.count == 0) throw Error(cat({about, "the label has no values; choose another with --label"}));
   if (values.count == 1) {
     throw Error(cat({about, "the label is always ", in_quotes(values.texts[0]),

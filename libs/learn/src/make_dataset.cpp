@@ -1,8 +1,10 @@
 #include "dataset_blob.hpp"
 #include "label.hpp"
 #include "messages.hpp"
+#include "weights_and_groups.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace rt::learn {
 namespace {
@@ -26,28 +28,46 @@ bool is_nearly_unique(const Feature& feature, Rows rows) {
   return 100 * feature.categories.size() > 99 * rows.size() || feature.categories.size() > max_categories;
 }
 
-/// Adds the features to the schema and returns the column of each.
-std::vector<table::Column> choose_features(table::TableView table, const DatasetOptions& options, Rows rows,
-                                           Dataset& dataset) {
-  std::vector<bool> dropped(table.columns());
-  dropped[table.index_of(options.label)] = true;
-  for (const std::string& name : options.drop) dropped[table.index_of(name)] = true;
+/// What the options make of each column. All others are features until they prove useless.
+std::vector<ColumnUse> given_uses(table::TableView table, const DatasetOptions& options) {
+  std::vector<ColumnUse> uses(table.columns(), ColumnUse::feature);
+  const auto assign = [&](const std::string& name, ColumnUse use) {
+    ColumnUse& slot = uses[table.index_of(name)];
+    if (slot != ColumnUse::feature) {
+      throw Error(
+          cat({about_column(table.source(), name), "it can be only one of --label, --weight and --group"}));
+    }
+    slot = use;
+  };
+  assign(options.label, ColumnUse::label);
+  if (!options.weight.empty()) assign(options.weight, ColumnUse::weight);
+  if (!options.group.empty()) assign(options.group, ColumnUse::group);
+  for (const std::string& name : options.drop) {
+    if (uses[table.index_of(name)] == ColumnUse::feature) assign(name, ColumnUse::dropped);
+  }
+  return uses;
+}
 
+/// Adds the features to the schema and returns the column of each.
+std::vector<table::Column> choose_features(table::TableView table, Rows rows, Dataset& dataset) {
   std::vector<table::Column> sources;
   std::vector<std::string> constant;
   std::vector<std::string> unique;
   for (std::size_t index = 0; index < table.columns(); ++index) {
     const table::Column column = table.column(index);
     dataset.schema.columns.emplace_back(column.name());
-    if (dropped[index]) continue;
+    ColumnUse& use = dataset.uses[index];
+    if (use != ColumnUse::feature) continue;
     Feature feature{.name = std::string(column.name())};
     if (column.type() == table::ColumnType::text) {
       feature.type = FeatureType::category;
       feature.categories = levels_in(column, rows);
     }
     if (is_constant(column, rows)) {
+      use = ColumnUse::constant;
       constant.push_back(feature.name);
     } else if (is_nearly_unique(feature, rows)) {
+      use = ColumnUse::unique;
       unique.push_back(feature.name);
     } else {
       dataset.schema.features.push_back(std::move(feature));
@@ -87,23 +107,32 @@ void remark_on_single_rows(Dataset& dataset, std::string_view about) {
 Dataset make_dataset(table::TableView table, const DatasetOptions& options) {
   const table::Column label = table.column(table.index_of(options.label));
   const std::string about_label = about_column(table.source(), label.name());
-  Dataset dataset{.schema = infer_label(label, options.problem, table.source())};
+  Dataset dataset{.uses = given_uses(table, options)};
+  std::vector<std::uint32_t> rows = all_rows(table.rows());
+  if (const auto empty = std::erase_if(rows, [&](std::uint32_t row) { return label.is_missing(row); }))
+    dataset.notices.push_back(cat({about_label, "left out ", counted(empty, "row"), " with no label"}));
+  const auto named = [&](const std::string& name) { return table.column(table.index_of(name)); };
+  std::vector<float> weights;
+  if (!options.weight.empty())
+    weights = read_weights(named(options.weight), table.source(), rows, dataset.notices);
+
+  dataset.schema = infer_label(label, rows, options.problem, table.source());
   dataset.schema.reading = table.reading();
+  if (!weights.empty()) dataset.schema.weight = named(options.weight).name();
   const Encoded labels = encode_label(dataset.schema, label, table.source());
-  const std::vector<std::uint32_t> rows = labelled_rows(labels.cells);
-  if (labels.unmatched > 0 || rows.empty()) {
+  std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(labels.cells[row]); });
+  if (dataset.schema.problem == Problem::regression && (labels.unmatched > 0 || rows.empty())) {
     throw Error(
         cat({about_label, "a regression needs numbers, but the label has ",
              in_quotes(labels.unmatched_example), "; pass that to --missing, or pass --problem multiclass"}));
   }
   dataset.unlabelled_rows = table.rows() - rows.size();
-  if (dataset.unlabelled_rows > 0) {
-    dataset.notices.push_back(
-        cat({about_label, "left out ", counted(dataset.unlabelled_rows, "row"), " with no label"}));
-  }
+  Groups groups;
+  if (!options.group.empty())
+    groups = read_groups(named(options.group), table.source(), rows, dataset.notices);
 
-  const std::vector<table::Column> sources = choose_features(table, options, rows, dataset);
-  DatasetWriter writer(dataset.schema, rows, labels.cells);
+  const std::vector<table::Column> sources = choose_features(table, rows, dataset);
+  DatasetWriter writer(dataset.schema, rows, {labels.cells, weights, groups.of_row, groups.count});
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const Feature& feature = dataset.schema.features[index];
     if (feature.type == FeatureType::number) {

@@ -38,6 +38,13 @@ class DatasetView {
   /// Each row's class index or regression target. Empty after `Labels::ignored`.
   std::span<const double> labels() const { return labels_; }
 
+  /// Each row's weight, which is above 0. Empty when all rows weigh the same.
+  std::span<const float> weights() const { return weights_; }
+
+  /// Each row's group, which is below `group_count`. Empty when the rows have no groups.
+  std::span<const std::uint32_t> groups() const { return groups_; }
+  std::size_t group_count() const { return group_count_; }
+
  private:
   std::size_t rows_ = 0;
   std::size_t outputs_ = 0;
@@ -45,16 +52,30 @@ class DatasetView {
   std::span<const std::uint32_t> category_counts_;
   std::span<const float> values_;
   std::span<const double> labels_;
+  std::span<const float> weights_;
+  std::span<const std::uint32_t> groups_;
+  std::size_t group_count_ = 0;
 };
+
+/// The blob of `data` with `columns` more number features. `values` has those of one row after another.
+std::vector<std::byte> append_columns(DatasetView data, std::span<const float> values, std::size_t columns);
+
+/// The blob of those rows of `data`, in that order. Groups keep their numbers.
+std::vector<std::byte> select_rows(DatasetView data, std::span<const std::uint32_t> rows);
+
+/// What became of a column of the training table.
+enum class ColumnUse : std::uint8_t { feature, label, weight, group, dropped, constant, unique };
 
 /// A dataset that owns its bytes.
 struct Dataset {
   Schema schema;
   std::vector<std::byte> blob;
-  /// Rows of the table that were left out for want of a usable label.
+  /// Rows of the table that were left out for want of a usable label, or of any weight.
   std::size_t unlabelled_rows = 0;
   /// What was left out or matched loosely, a sentence each. Show them to the user.
   std::vector<std::string> notices{};
+  /// An entry for each column of the table. Only `make_dataset` sets it.
+  std::vector<ColumnUse> uses{};
 
   DatasetView view() const& { return DatasetView(blob); }
   DatasetView view() const&& = delete;
@@ -67,6 +88,10 @@ struct DatasetOptions {
   std::optional<Problem> problem{};
   /// Columns that are not to be features.
   std::vector<std::string> drop{};
+  /// A column of row weights. Rows of weight 0 are left out.
+  std::string weight{};
+  /// A column whose equal values mark rows that belong in one fold.
+  std::string group{};
 };
 
 /// Infers a schema from a training table and encodes the rows that have a label.

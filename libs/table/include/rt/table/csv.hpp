@@ -30,6 +30,7 @@ struct CsvOptions {
   Reading like{};
   /// The column of `like` to skip when a file that is matched by position has one column fewer.
   std::string optional_column{};
+  std::optional<DateOrder> date_order{};  ///< `--date-order`
 };
 
 /// Reads the file or pipe at `path`. Throws `Error` if it is unreadable, broken, too large or has no rows.

@@ -15,7 +15,17 @@
 namespace rt::table {
 
 /// What a column holds. Later releases may add types.
-enum class ColumnType : std::uint8_t { number, text };
+enum class ColumnType : std::uint8_t { number, text, boolean, date };
+
+/// The order of day, month and year in a date such as 01/02/03.
+enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
+
+/// The enumerator's name.
+std::string_view to_string(ColumnType type);
+std::string_view to_string(DateOrder order);
+
+/// The reverse of `to_string`. Throws an `Error` that lists the names.
+DateOrder parse_date_order(std::string_view name);
 
 /// How the cells of a column were read.
 struct ColumnReading {
@@ -25,6 +35,8 @@ struct ColumnReading {
   bool verbatim = false;
   /// As `Column::decimal`.
   std::optional<char> decimal{};
+  /// Unset unless its dates depend on it.
+  std::optional<DateOrder> date_order{};
 
   bool operator==(const ColumnReading&) const = default;
 };
@@ -51,13 +63,14 @@ class Column {
   /// The decimal mark that it was read with, unless neither the options nor the file showed one.
   std::optional<char> decimal() const { return decimal_; }
 
-  /// The cells of a number column, with NaN where one is missing. Empty for other types.
+  /// The cells, with NaN where one is missing: numbers, 0 and 1 for booleans, and seconds since the start of
+  /// 1970 for dates. Empty for a text column.
   std::span<const double> numbers() const { return numbers_; }
 
   /// The cells of a text column, as arguments for `level` or `missing_code`. Empty for other types.
   std::span<const std::int32_t> codes() const { return codes_; }
 
-  /// How many distinct values a text column has.
+  /// How many distinct values a text column has. A boolean has two: its words for 0 and 1.
   std::size_t level_count() const { return level_offsets_.empty() ? 0 : level_offsets_.size() - 1; }
 
   /// The UTF-8 text that `code` stands for.
@@ -66,7 +79,8 @@ class Column {
   /// Whether the cell has no value.
   bool is_missing(std::size_t row) const;
 
-  /// Any cell as text: a number in the shortest form that reads back the same, a missing cell as "".
+  /// Any cell as text: a number in the shortest form that reads back the same, a date in ISO 8601, a
+  /// missing cell as "".
   std::string text(std::size_t row) const;
 
  private:
