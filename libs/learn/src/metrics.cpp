@@ -12,7 +12,7 @@ namespace {
 /// The rows' labels, and how much each counts.
 struct Truth {
   std::span<const double> labels;
-  std::span<const double> weights;
+  std::span<const float> weights;
 
   std::size_t rows() const { return labels.size(); }
   std::size_t class_of(std::size_t row) const { return static_cast<std::size_t>(labels[row]); }
@@ -192,7 +192,7 @@ double merit(Metric metric, double score) {
 }
 
 double score(Metric metric, std::span<const double> labels, const Predictions& predictions,
-             std::span<const double> weights) {
+             std::span<const float> weights) {
   const Truth truth{labels, weights};
   check_arguments(metric, truth, predictions);
   switch (metric) {

@@ -30,7 +30,7 @@ bool higher_is_better(Metric metric);
 /// Scores predictions against `DatasetView::labels`. Errors are positive; ROC AUC of one class is NaN.
 /// `weights` has one for each row, or none.
 double score(Metric metric, std::span<const double> labels, const Predictions& predictions,
-             std::span<const double> weights = {});
+             std::span<const float> weights = {});
 
 /// A score turned so that higher is better. NaN becomes the lowest of all.
 double merit(Metric metric, double score);
