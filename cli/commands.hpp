@@ -8,6 +8,7 @@ namespace rt::cli {
 void add_start(Command rt);
 void add_stop(Command rt);
 void add_status(Command rt);
+void add_dashboard(Command rt);
 void add_drain(Command rt);
 void add_build(Command rt);
 void add_submit(Command rt);

@@ -13,6 +13,7 @@ void add_commands(Command rt) {
   add_start(rt);
   add_stop(rt);
   add_status(rt);
+  add_dashboard(rt);
   add_drain(rt);
   add_build(rt);
   add_submit(rt);

@@ -7,6 +7,7 @@
 #include "service/sockets.hpp"
 #include "service/terminal_text.hpp"
 #include "support/cluster_flags.hpp"
+#include "support/dashboard_flags.hpp"
 #include "support/head.hpp"
 #include "support/joined_home.hpp"
 #include "support/output.hpp"
@@ -28,6 +29,7 @@ struct StartOptions {
   std::optional<uint16_t> node_port;
   std::optional<uint16_t> dashboard_port;
   std::optional<uint32_t> max_running_jobs;
+  DashboardFlags dashboard;
   ClusterFlags cluster;
 };
 
@@ -50,13 +52,17 @@ void set_head_ports(service::Settings& settings, const StartOptions& options) {
   settings.address = service::Endpoint{host, port}.text();
   settings.raylet_address = service::Endpoint{host, options.node_port.value_or(next_port)}.text();
   settings.dashboard_address =
-      service::Endpoint{host, options.dashboard_port.value_or(port == 0 ? 0 : default_dashboard_port)}.text();
+      service::Endpoint{options.dashboard.host_to_bind(host),
+                        options.dashboard_port.value_or(port == 0 ? 0 : default_dashboard_port)}
+          .text();
+  settings.dashboard = options.dashboard.settings;
   settings.max_running_jobs = options.max_running_jobs.value_or(0);
 }
 
 void set_head_to_join(service::Settings& settings, const service::Endpoint& head,
                       const StartOptions& options) {
   if (options.dashboard_port) throw UsageError("--dashboard-port is for a head");
+  if (options.dashboard.are_given()) throw UsageError("the dashboard's flags are for a head");
   if (options.max_running_jobs) throw UsageError("--max-running-jobs is for a head");
   if (options.node_port) throw UsageError("--node-port is for a head; a node that joins has only --port");
   settings.joins = true;
@@ -139,6 +145,7 @@ void add_start(Command rt) {
                 options->max_running_jobs = read_count(text, "--max-running-jobs", 1, UINT32_MAX);
               })
       .flag("--block", "Stay in the foreground until stopped", options->block);
+  add_dashboard_flags(command, options->dashboard);
   add_cluster_flags(command, options->cluster);
   command.run([options] { return start(*options); });
 }

@@ -1,6 +1,7 @@
 #include "support/head.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -11,6 +12,7 @@
 #include "service/process.hpp"
 #include "service/report.hpp"
 #include "service/sockets.hpp"
+#include "support/joined_home.hpp"
 
 namespace rt::cli {
 
@@ -25,6 +27,21 @@ std::optional<service::ClusterInfo> find_head(const service::Home& home) {
   }
   const std::optional<service::ClusterInfo> own = service::find_cluster(home);
   return own && own->address == named.address ? own : named;
+}
+
+service::ClusterInfo expect_head(const service::Home& home) {
+  const std::optional<service::ClusterInfo> head = find_head(home);
+  if (!head) {
+    if (const std::optional<std::string> rejoin = command_to_rejoin(home)) {
+      throw Failure(
+          fmt::format("the node of {} had joined a cluster, and is no longer running\n"
+                      "  join again with `{}`, or set RT_ADDRESS to reach the head without a node",
+                      home.path(), *rejoin));
+    }
+    throw Failure(
+        fmt::format("no cluster is running in {}\n  start one with `rt start --head`", home.path()));
+  }
+  return *head;
 }
 
 StartingHead::StartingHead(const service::Settings& settings, int input, int errors) {

@@ -14,6 +14,8 @@ namespace rt::cli {
 /// The cluster at RT_ADDRESS, or else the one that runs in `home`. Unless `home` knows its head by that
 /// address, the first has only its `address`.
 std::optional<service::ClusterInfo> find_head(const service::Home& home);
+/// Likewise, but throws a Failure that says how to get one.
+service::ClusterInfo expect_head(const service::Home& home);
 
 /// A supervisor in a session of its own, which a terminal's signals do not reach.
 class StartingHead {

@@ -1,11 +1,8 @@
 #include "support/head_client.hpp"
 
-#include <fmt/core.h>
-
 #include "base/text.hpp"
 #include "routes/routes.hpp"
 #include "support/head.hpp"
-#include "support/joined_home.hpp"
 #include "wire/errors.hpp"
 #include "wire/link.hpp"
 
@@ -35,18 +32,8 @@ struct HeadClient::State {
 
 HeadClient::HeadClient() {
   const service::Home home = service::Home::from_environment();
-  const std::optional<service::ClusterInfo> head = find_head(home);
-  if (!head) {
-    if (const std::optional<std::string> rejoin = command_to_rejoin(home)) {
-      throw Failure(
-          fmt::format("the node of {} had joined a cluster, and is no longer running\n"
-                      "  join again with `{}`, or set RT_ADDRESS to reach the head without a node",
-                      home.path(), *rejoin));
-    }
-    throw Failure(
-        fmt::format("no cluster is running in {}\n  start one with `rt start --head`", home.path()));
-  }
-  state_ = std::make_unique<State>(wire::read_token(home.token_file()), head->address);
+  const std::string address = expect_head(home).address;
+  state_ = std::make_unique<State>(wire::read_token(home.token_file()), address);
 }
 
 HeadClient::~HeadClient() = default;

@@ -6,6 +6,8 @@
 #include "base/log.hpp"
 #include "ipc/codec.hpp"
 #include "journal/rows.hpp"
+#include "service/sign_in.hpp"
+#include "service/sockets.hpp"
 #include "wire/convert.hpp"
 #include "wire/errors.hpp"
 
@@ -50,8 +52,15 @@ class ControlServer final : public proto::Control::Server {
       auto results = context.getResults();
       results.setClusterId(wire::text(cluster.cluster_id));
       results.setEpoch(cluster.epoch);
-      results.setDashboardUrl(wire::text(parts_.dashboard_url));
+      const std::string& bound = parts_.settings.dashboard_address;
+      results.setDashboardUrl(wire::text(service::dashboard_url(parts_.settings)));
+      results.setDashboardIsLocal(bound.empty() || service::Endpoint::parse(bound).is_loopback());
     });
+  }
+
+  kj::Promise<void> makeSignInPath(MakeSignInPathContext context) override {
+    context.getResults().setPath(wire::text(service::make_sign_in_path(service::Home(parts_.settings.home))));
+    return kj::READY_NOW;
   }
 
   /// Peers will have to dial this node, so one that cannot be dialled had better learn it now.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "raylet_directory.hpp"
+#include "service/launch.hpp"
 #include "store.hpp"
 #include "wire/control.capnp.h"
 #include "wire/link.hpp"
@@ -15,7 +16,7 @@ struct ServerParts {
   wire::Identity& identity;
   Store& store;
   RayletDirectory& raylets;
-  std::string dashboard_url;
+  const service::Settings& settings;
 };
 
 /// Serves the `Control` interface.

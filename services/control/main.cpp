@@ -23,7 +23,6 @@ void serve(service::Launch& launch) {
   wire::Identity identity(wire::read_token(launch.home().token_file()));
   RayletDirectory raylets(io.provider->getTimer());
   Store store(io, journal.get(), launch.home(), {.admitted_jobs = settings.max_running_jobs}, raylets);
-  const std::string dashboard_url = settings.is_private ? "" : "http://" + settings.dashboard_address;
 
   // The first answer comes once the new epoch is durable.
   kj::Promise<void> started = store.ask(Describe{}).then([&](const Answer& answer) {
@@ -34,7 +33,7 @@ void serve(service::Launch& launch) {
     return service::when_readable(io.unixEventPort, launch.stop_fd());
   });
   kj::Promise<void> serving = wire::serve(io, identity, launch.take_listener(),
-                                          control_server({io, identity, store, raylets, dashboard_url}));
+                                          control_server({io, identity, store, raylets, settings}));
   try {
     wire::await(started.exclusiveJoin(store.when_failed()).exclusiveJoin(store.tick_forever()), io.waitScope);
   } catch (const Failure& failure) {

@@ -1,131 +1,164 @@
-#include <kj/compat/http.h>
-#include <kj/compat/url.h>
+// A request's way from its connection to a route: its framing, its source, its credential, its size.
+#include "http_server.hpp"
 
-#include <optional>
-
-#include "http.hpp"
+#include "base/text.hpp"
+#include "connections.hpp"
+#include "responder.hpp"
+#include "wire/errors.hpp"
 #include "wire/link.hpp"
 
 namespace rt::dashboard {
 namespace {
 
 using routes::error_response;
-using routes::Request;
 
-constexpr size_t max_connections = 512;
-/// KJ bounds the headers, and how long they may take to arrive.
 constexpr size_t max_url_bytes = 2048;
-/// No route takes a body.
-constexpr uint64_t max_body_bytes = 0;
-constexpr Duration accept_pause = 100ms;
+/// Of all requests in progress together.
+constexpr size_t max_held_body_bytes = 512 * limits::mib;
+/// For the TLS handshake, and for each request's headers.
+constexpr Duration header_timeout = 10s;
 
-kj::StringPtr status_text(unsigned status) {
-  switch (status) {
-    case 200: return "OK";
-    case 400: return "Bad Request";
-    case 401: return "Unauthorized";
-    case 404: return "Not Found";
-    case 405: return "Method Not Allowed";
-    case 409: return "Conflict";
-    case 413: return "Content Too Large";
-    case 414: return "URI Too Long";
-    case 504: return "Gateway Timeout";
-    default: return "Service Unavailable";
-  }
+/// What all connections share.
+struct Shared {
+  Shared(kj::Timer& clock, const Gate& door, const Site& all) : timer(clock), gate(door), site(all) {}
+
+  kj::Timer& timer;
+  const Gate& gate;
+  const Site& site;
+  kj::HttpHeaderTable table;
+  Responder responder{timer, table};
+  size_t held_body_bytes = 0;
+};
+
+kj::HttpServerSettings settings_for(Responder& responder) {
+  kj::HttpServerSettings settings;
+  settings.headerTimeout = wire::to_kj(header_timeout);
+  // A client that reads only once it has sent all would otherwise never see why its upload was refused.
+  settings.canceledUploadGracePeriod = 5 * kj::SECONDS;
+  settings.canceledUploadGraceBytes = limits::gib;
+  settings.errorHandler = responder;
+  return settings;
 }
 
-std::optional<Request> parse(kj::HttpMethod method, kj::StringPtr target) {
-  KJ_IF_MAYBE (url, kj::Url::tryParse(target, kj::Url::HTTP_REQUEST)) {
-    Request request{.method = kj::str(method).cStr()};
-    for (const kj::String& part : url->path) request.path.emplace_back(part.cStr(), part.size());
-    for (const auto& [name, value] : url->query) request.query[name.cStr()] = value.cStr();
-    return request;
-  }
-  return std::nullopt;
+std::string header(const kj::HttpHeaders& headers, const char* name) {
+  std::vector<std::string> values;
+  headers.forEach([&](kj::StringPtr each, kj::StringPtr value) {
+    if (::strcasecmp(each.cStr(), name) == 0) values.emplace_back(value.cStr());
+  });
+  return join(values, ", ");
 }
 
-class Server final : private kj::HttpService, private kj::TaskSet::ErrorHandler {
+Headers read_headers(const kj::HttpHeaders& from) {
+  return {header(from, "Host"),          header(from, "Origin"), header(from, "Authorization"),
+          header(from, "Cookie"),        header(from, "Accept"), header(from, "Sec-Fetch-Site"),
+          header(from, "Sec-Fetch-Mode")};
+}
+
+/// A proxy in front could otherwise disagree with this server about where the request ends.
+bool has_plain_length(const kj::HttpHeaders& headers) {
+  return headers.get(kj::HttpHeaderId::TRANSFER_ENCODING) == nullptr &&
+         header(headers, "Content-Length").find_first_not_of("0123456789") == std::string::npos;
+}
+
+routes::Response failure_response(const kj::Exception& error) {
+  if (wire::is_link_lost(error)) return error_response(503, "a service of the cluster went away; try again");
+  return error_response(409, wire::message_of(error));
+}
+
+/// Serves one connection, a request at a time.
+class Service final : public kj::HttpService {
  public:
-  Server(kj::AsyncIoContext& io, Fd listener, const std::string& bearer, Handler handler)
-      : timer_(io.provider->getTimer()),
-        port_(io.lowLevelProvider->wrapListenSocketFd(listener.release(),
-                                                      kj::LowLevelAsyncIoProvider::TAKE_OWNERSHIP)),
-        credentials_("Bearer " + bearer),
-        handler_(std::move(handler)) {}
+  Service(Shared& shared, bool& is_trusted)
+      : shared_(shared),
+        is_trusted_(is_trusted),
+        server_(shared.timer, shared.table, *this, settings_for(shared.responder)) {}
 
-  kj::Promise<void> accept_forever() {
-    return kj::evalNow([this] { return port_->accept(); })
-        .then([this](kj::Own<kj::AsyncIoStream> stream) { return admit(kj::mv(stream)); },
-              [this](kj::Exception&&) { return timer_.afterDelay(wire::to_kj(accept_pause)); })
-        .then([this] { return accept_forever(); });
-  }
+  kj::Promise<void> listen(kj::Own<kj::AsyncIoStream> stream) { return server_.listenHttp(kj::mv(stream)); }
 
  private:
-  kj::Promise<void> admit(kj::Own<kj::AsyncIoStream> stream) {
-    if (open_connections_ < max_connections) {
-      ++open_connections_;
-      connections_.add(http_.listenHttp(kj::mv(stream)).attach(kj::defer([this] { --open_connections_; })));
-    }
-    return kj::READY_NOW;
-  }
+  using Out = Responder::Out;
 
   kj::Promise<void> request(kj::HttpMethod method, kj::StringPtr url, const kj::HttpHeaders& headers,
-                            kj::AsyncInputStream& body, kj::HttpService::Response& out) override {
-    return answer(method, url, headers, body).then([this, &out](routes::Response response) {
-      return send(std::move(response), out);
-    });
+                            kj::AsyncInputStream& body, Out& out) override {
+    if (!has_plain_length(headers)) return wire::refusal("the body's length is unclear");
+    auto call = kj::heap<Call>(Call{.method = kj::str(method).cStr()});
+    const size_t size = body.tryGetLength().orDefault(0);
+    if (std::optional<routes::Response> refusal = screen(*call, url, headers, size))
+      return shared_.responder.send(std::move(*refusal), out);
+    call->body.resize(size);
+    shared_.held_body_bytes += size;
+    kj::Promise<void> arrived =
+        size == 0 ? kj::READY_NOW
+                  : shared_.timer.timeoutAfter(time_to_transfer(size), body.read(call->body.data(), size));
+    return arrived.then([this, &call = *call, &out] { return answer(call, out); })
+        .attach(kj::mv(call), kj::defer([&shared = shared_, size] { shared.held_body_bytes -= size; }));
   }
 
-  /// The token comes before all else, so a stranger learns nothing of the routes.
-  kj::Promise<routes::Response> answer(kj::HttpMethod method, kj::StringPtr url,
-                                       const kj::HttpHeaders& headers, kj::AsyncInputStream& body) {
-    if (!wire::same_secret(headers.get(authorization_).orDefault("").cStr(), credentials_)) {
-      auto refusal =
-          error_response(401, "send `Authorization: Bearer TOKEN`, with the token in RT_HOME/http-token");
-      refusal.headers.emplace("WWW-Authenticate", "Bearer");
-      return refusal;
-    }
+  /// Fills `call` in, or refuses it. A stranger learns nothing of the routes but that two are open.
+  std::optional<routes::Response> screen(Call& call, kj::StringPtr url, const kj::HttpHeaders& raw,
+                                         size_t size) {
+    const Headers headers = read_headers(raw);
+    if (std::optional<routes::Response> refusal = shared_.gate.check_source(headers)) return refusal;
+    // KJ leaves the body out. A link checker must not spend a ticket, though.
+    if (call.method == "HEAD" && url.startsWith("/api/")) call.method = "GET";
+    call.standing = shared_.gate.standing(headers, call.method == "GET");
+    is_trusted_ = call.standing != Standing::stranger;
+    const std::optional<Address> address =
+        url.size() <= max_url_bytes ? parse_address(url.cStr()) : std::nullopt;
+    if (address) call.address = *address;
+    const Route& route = shared_.site.find(call);
+    if (call.standing < route.needs) return Gate::turn_away(headers, call.standing);
     if (url.size() > max_url_bytes) return error_response(414, "the address is too long");
-    if (body.tryGetLength().orDefault(max_body_bytes + 1) > max_body_bytes) {
-      return error_response(413, "this route takes no body");
+    if (!address) return error_response(400, "the address is malformed");
+    if (size > route.max_body_bytes) {
+      return error_response(413, route.max_body_bytes == 0 ? "this route takes no body"
+                                                           : "this route takes a body of at most " +
+                                                                 format_bytes(route.max_body_bytes));
     }
-    const std::optional<Request> request = parse(method, url);
-    if (!request) return error_response(400, "the address is malformed");
-    return handler_(*request);
+    if (shared_.held_body_bytes + size > max_held_body_bytes)
+      return error_response(503, "too many uploads are in progress; try again");
+    if (route.talk && !raw.isWebSocket()) return error_response(400, "this route is a WebSocket");
+    return std::nullopt;
   }
 
-  kj::Promise<void> send(routes::Response response, kj::HttpService::Response& out) {
-    kj::HttpHeaders headers(*table_);
-    headers.set(kj::HttpHeaderId::CONTENT_TYPE, response.content_type.c_str());
-    headers.add("Cache-Control", "no-store");
-    headers.add("X-Content-Type-Options", "nosniff");
-    for (const auto& [name, value] : response.headers) headers.add(name.c_str(), value.c_str());
-    auto body = kj::heap<std::string>(std::move(response.body));
-    auto stream = out.send(response.status, status_text(response.status), headers, body->size());
-    return stream->write(body->data(), body->size()).attach(kj::mv(stream), kj::mv(body));
+  kj::Promise<void> answer(Call& call, Out& out) {
+    const Route& route = shared_.site.find(call);
+    return kj::evalNow([&] { return route.answer(call); })
+        .catch_([](kj::Exception&& error) { return failure_response(error); })
+        .then([this, &route, &call, &out](routes::Response response) {
+          if (!route.talk || response.status != 200) return shared_.responder.send(std::move(response), out);
+          kj::Own<kj::WebSocket> socket = out.acceptWebSocket(kj::HttpHeaders(shared_.table));
+          return route.talk(call, *socket).attach(kj::mv(socket));
+        });
   }
 
-  /// A client that hangs up or talks nonsense concerns only its own connection.
-  void taskFailed(kj::Exception&&) override {}
-
-  kj::Timer& timer_;
-  kj::Own<kj::ConnectionReceiver> port_;
-  std::string credentials_;
-  Handler handler_;
-  kj::HttpHeaderTable::Builder builder_;
-  kj::HttpHeaderId authorization_ = builder_.add("Authorization");
-  kj::Own<kj::HttpHeaderTable> table_ = builder_.build();
-  kj::HttpServer http_{timer_, *table_, static_cast<kj::HttpService&>(*this)};
-  size_t open_connections_ = 0;
-  kj::TaskSet connections_{*this};
+  Shared& shared_;
+  bool& is_trusted_;
+  kj::HttpServer server_;
 };
+
+kj::Promise<void> serve(Shared& shared, Certificate* certificate, kj::Own<kj::AsyncIoStream> stream,
+                        bool& is_trusted) {
+  auto service = kj::heap<Service>(shared, is_trusted);
+  kj::Promise<kj::Own<kj::AsyncIoStream>> ready =
+      certificate == nullptr ? kj::mv(stream)
+                             : shared.timer.timeoutAfter(wire::to_kj(header_timeout),
+                                                         certificate->tls().wrapServer(kj::mv(stream)));
+  return ready
+      .then([&service = *service](kj::Own<kj::AsyncIoStream> open) { return service.listen(kj::mv(open)); })
+      .attach(kj::mv(service));
+}
 
 }  // namespace
 
-kj::Promise<void> serve_http(kj::AsyncIoContext& io, Fd listener, const std::string& bearer,
-                             Handler handler) {
-  auto server = kj::heap<Server>(io, std::move(listener), bearer, std::move(handler));
-  return server->accept_forever().attach(kj::mv(server));
+kj::Promise<void> serve_http(kj::AsyncIoContext& io, Fd listener, Certificate* certificate, const Gate& gate,
+                             const Site& site) {
+  const auto shared = std::make_shared<Shared>(io.provider->getTimer(), gate, site);
+  auto connections = kj::heap<Connections>(
+      io, std::move(listener), [shared, certificate](kj::Own<kj::AsyncIoStream> stream, bool& is_trusted) {
+        return serve(*shared, certificate, kj::mv(stream), is_trusted);
+      });
+  return connections->accept_forever().attach(kj::mv(connections));
 }
 
 }  // namespace rt::dashboard

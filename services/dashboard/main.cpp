@@ -1,5 +1,5 @@
 // rt-dashboard: the cluster over HTTP. It keeps no state.
-#include "http.hpp"
+#include "http_server.hpp"
 #include "routes/routes.hpp"
 #include "service/launch.hpp"
 #include "service/mailbox.hpp"
@@ -10,6 +10,7 @@ namespace rt::dashboard {
 namespace {
 
 void serve(service::Launch& launch) {
+  const service::Settings& settings = launch.settings();
   const wire::Token token = wire::read_token(launch.home().token_file());
   const std::string bearer = wire::http_token(token);
   if (try_read_file(launch.home().http_token_file()) != bearer + "\n") {
@@ -17,9 +18,13 @@ void serve(service::Launch& launch) {
   }
   kj::AsyncIoContext io = kj::setupAsyncIo();
   wire::Identity identity(token);
-  routes::Routes routes(io, identity, launch.settings().address);
-  kj::Promise<void> serving = serve_http(io, launch.take_listener(), bearer,
-                                         [&](const auto& request) { return routes.handle(request); });
+  routes::Routes routes(io, identity, settings.address);
+  const auto certificate =
+      settings.dashboard.key_file.empty() ? nullptr : std::make_unique<Certificate>(settings.dashboard);
+  const Gate gate(token, settings, certificate.get());
+  Site site(routes);
+  add_own_routes(site, gate, launch.home());
+  kj::Promise<void> serving = serve_http(io, launch.take_listener(), certificate.get(), gate, site);
   launch.report_ready();
   wire::await(service::when_readable(io.unixEventPort, launch.stop_fd()).exclusiveJoin(kj::mv(serving)),
               io.waitScope);

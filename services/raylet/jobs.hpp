@@ -17,6 +17,8 @@ struct RunningJob {
 
   JobId id{};
   Phase phase = Phase::queued;
+  /// It came through Ray's Jobs API, and needs no submitter.
+  bool is_entrypoint = false;
   /// What the submitter sent, so that it need not be fetched back.
   std::vector<FileCache::Hold> files;
   /// Set once the control store has it or is found to be down, by when the log is complete.

@@ -19,7 +19,7 @@ class Attachment final : public proto::Attachment::Server {
     jobs_.on_submitter_came();
   }
   ~Attachment() {
-    if (!job_->outcome) jobs_.stop(job_->id, "its submitter went away");
+    if (!job_->outcome && !job_->is_entrypoint) jobs_.stop(job_->id, "its submitter went away");
     jobs_.on_submitter_left();
   }
 

@@ -49,10 +49,9 @@ Supervisor::Supervisor(service::Settings settings, const Signals& signals, int l
   if (has_children()) inherited_ = service::descendants(::getpid());
   Fd control = joins_ ? Fd() : listen_for_callers(settings.address, "--port");
   Fd raylet = listen_at(settings.raylet_address, joins_ ? "--port" : "--node-port");
-  Fd dashboard =
-      is_private_ || joins_ ? Fd() : listen_for_callers(settings.dashboard_address, "--dashboard-port");
+  Fd dashboard = is_private_ || joins_ ? Fd() : listen_at(settings.dashboard_address, "--dashboard-port");
   info_ = {.address = settings.address,
-           .dashboard_url = dashboard ? "http://" + settings.dashboard_address : "",
+           .dashboard_url = service::dashboard_url(settings),
            .raylet_address = settings.raylet_address};
   if (control) children_.emplace_back("control", settings, std::move(control));
   children_.emplace_back("raylet", settings, std::move(raylet));

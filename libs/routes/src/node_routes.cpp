@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "head.hpp"
+#include "routes/dashboard_url.hpp"
 #include "service/terminal_text.hpp"
 #include "views.hpp"
 #include "wire/convert.hpp"
@@ -103,7 +104,7 @@ kj::Promise<Response> status(Head& head) {
   return head.control().describeRequest().send().then([&head](auto&& reply) {
     Json cluster = Json::object();
     cluster.set("address", head.address)
-        .set("dashboard_url", dashboard_url(wire::read(reply.getDashboardUrl()), head.address))
+        .set("dashboard_url", dashboard_url(reply, head.address))
         .set("version", RT_VERSION)
         .set("cluster_id", wire::read(reply.getClusterId()))
         .set("epoch", reply.getEpoch());

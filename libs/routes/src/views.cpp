@@ -2,7 +2,6 @@
 
 #include "base/time.hpp"
 #include "control/records.hpp"
-#include "service/sockets.hpp"
 #include "wire/convert.hpp"
 
 namespace rt::routes {
@@ -95,12 +94,6 @@ Json view(proto::NodeStatus::Reader status) {
                         .set("sent_bytes", status.getSentBytes()))
       .set("workers", status.getWorkers())
       .set("pending", texts(status.getPendingDemand()));
-}
-
-std::string dashboard_url(const std::string& given, const std::string& head) {
-  const std::string scheme = "http://";
-  if (!given.starts_with(scheme)) return given;
-  return scheme + service::reachable_address(given.substr(scheme.size()), head);
 }
 
 }  // namespace rt::routes

@@ -18,7 +18,4 @@ Json view_all(List records) {
   return items;
 }
 
-/// The dashboard's URL as the control store gave it, for one who reaches the head at `head`.
-std::string dashboard_url(const std::string& given, const std::string& head);
-
 }  // namespace rt::routes

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "service/cluster_file.hpp"
+#include "service/sign_in.hpp"
 #include "service/sockets.hpp"
 #include "service/terminal_text.hpp"
 
@@ -43,12 +44,13 @@ std::string head_message(const Home& home, const ClusterInfo& info) {
       "  address     {}\n"
       "  node port   {}\n"
       "  dashboard   {}\n"
+      "              This link signs one browser in, and `rt dashboard` prints another.\n"
       "  logs        {}\n"
       "\n"
       "{}",
       bound.is_loopback() ? "It admits no other host, since it was started without `--listen ADDRESS|all`."
                           : "It admits other hosts that have its token.",
-      info.address, bound.port, info.dashboard_url, home.log_folder(),
+      info.address, bound.port, info.dashboard_url + make_sign_in_path(home), home.log_folder(),
       bound.is_loopback() ? join_from_this_host(home, info) : join_from_elsewhere(home, info, bound));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/failure.hpp"
 #include "service/launch.hpp"
+#include "service/sockets.hpp"
 
 namespace rt::service {
 namespace {
@@ -59,6 +60,19 @@ bool apply(NodeSettings& node, const std::string& name, const std::string& value
   return true;
 }
 
+bool apply(DashboardSettings& dashboard, const std::string& name, const std::string& value) {
+  if (name == "--dashboard-cert") {
+    dashboard.certificate_file = value;
+  } else if (name == "--dashboard-key") {
+    dashboard.key_file = value;
+  } else if (name == "--dashboard-name") {
+    dashboard.names.push_back(value);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<std::string> to_arguments(const Settings& settings) {
@@ -70,6 +84,11 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   add("home", settings.home);
   add("address", settings.address);
   if (!settings.dashboard_address.empty()) add("dashboard-address", settings.dashboard_address);
+  if (!settings.dashboard.key_file.empty()) {
+    add("dashboard-cert", settings.dashboard.certificate_file);
+    add("dashboard-key", settings.dashboard.key_file);
+  }
+  for (const std::string& name : settings.dashboard.names) add("dashboard-name", name);
   if (settings.is_private) arguments.emplace_back("--private");
   add("raylet-address", settings.raylet_address);
   if (settings.joins) arguments.emplace_back("--joins");
@@ -117,13 +136,20 @@ Settings from_arguments(const std::vector<std::string>& arguments) {
       settings.is_restart = true;
     } else if (name == "--max-running-jobs") {
       settings.max_running_jobs = to_number<uint32_t>(value);
-    } else if (!apply(settings.node, name, value)) {
+    } else if (!apply(settings.node, name, value) && !apply(settings.dashboard, name, value)) {
       throw Failure(fmt::format("unknown setting `{}`{}", argument, advice));
     }
   }
   if (settings.home.empty() || settings.address.empty())
     throw Failure(fmt::format("no settings given{}", advice));
   return settings;
+}
+
+std::string dashboard_url(const Settings& settings) {
+  if (settings.dashboard_address.empty()) return "";
+  Endpoint where = Endpoint::parse(settings.dashboard_address).for_dialling();
+  if (!settings.dashboard.names.empty()) where.host = settings.dashboard.names.front();
+  return (settings.dashboard.key_file.empty() ? "http://" : "https://") + where.text();
 }
 
 std::string spill_folder(const Settings& settings) {

@@ -58,13 +58,22 @@ struct NodeSettings {
   double memory_threshold = 0.95;
 };
 
+/// What the user chooses for the dashboard, beside its address.
+struct DashboardSettings {
+  /// Absolute paths of PEM files. Empty for plain HTTP.
+  std::string certificate_file;
+  std::string key_file;
+  /// Further names by which browsers know its host. The first goes in its URL.
+  std::vector<std::string> names;
+};
+
 /// What every service is told.
 struct Settings {
   std::string home;
   /// The control store's HOST:PORT. A head's supervisor reads it as what to bind, with port 0 for any and the
   /// host `::` for all, and tells its services what to dial.
   std::string address;
-  /// Likewise for the dashboard. A private cluster has none.
+  /// What the dashboard's port is bound to. A private cluster has none.
   std::string dashboard_address;
   /// The cluster serves one command and is then removed, so nothing needs to be durable.
   bool is_private = false;
@@ -79,11 +88,15 @@ struct Settings {
   bool is_restart = false;
   /// Further jobs wait in the queue. 0 for no limit.
   uint32_t max_running_jobs = 0;
+  DashboardSettings dashboard;
 };
 
 std::vector<std::string> to_arguments(const Settings& settings);
 /// Throws a Failure on an argument that `to_arguments` would not write.
 Settings from_arguments(const std::vector<std::string>& arguments);
+
+/// Where a browser on the head's host finds the dashboard, with no slash at the end. Empty if there is none.
+std::string dashboard_url(const Settings& settings);
 
 /// Where this node's spilled objects go. No other node uses the folder, so it may be removed whole.
 std::string spill_folder(const Settings& settings);

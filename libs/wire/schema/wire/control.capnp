@@ -8,7 +8,8 @@ using Records = import "records.capnp";
 using import "raylet.capnp".Raylet;
 
 interface Control extends(Common.Service) {
-  describe @0 () -> (clusterId :Text, epoch :UInt64, dashboardUrl :Text);
+  describe @0 () -> (clusterId :Text, epoch :UInt64, dashboardUrl :Text, dashboardIsLocal :Bool);
+  # A local dashboard is bound to the loopback of the head's host.
 
   registerNode @1 (info :Records.NodeInfo, raylet :Raylet)
       -> (owner :Common.Owner, epoch :UInt64, clusterId :Text, name :Text);
@@ -21,19 +22,20 @@ interface Control extends(Common.Service) {
   # Node 0 is the head's. A raylet that is being restarted is awaited for a few seconds.
 
   addJob @4 (owner :Common.Owner, requestId :UInt64, name :Text, argv :List(Text), library :Data,
-             files :Data, priority :Int32)
+             files :Data, priority :Int32, submissionId :Text, submission :Text, parent :UInt32)
       -> (job :UInt32, libraryHash :Text, filesHash :Text, admitted :Bool);
-  # The node numbers its requests. A repeat by the same incarnation gives the same job. `filesHash` is empty if
-  # `files` is. A job that is not admitted is queued: see `admitJob`.
+  # The node numbers its requests. A repeat by the same incarnation gives the same job. A job with a `parent` and no
+  # `files` gets the parent's; `filesHash` is empty if there are none. A job that is not admitted is queued: see
+  # `admitJob`.
 
-  finishJob @5 (job :UInt32, outcome :Common.JobOutcome, tasks :Common.TaskCounts);
+  finishJob @5 (job :UInt32, outcome :Common.JobOutcome, tasks :Common.TaskCounts, lastOutput :Data);
   # The first outcome stands. It frees the job's names.
 
   listJobs @6 (limit :UInt32) -> (jobs :List(Records.JobRecord));
-  # The newest `limit`, oldest first.
+  # The newest `limit` that have no parent, oldest first.
 
-  getJob @7 (job :UInt32) -> (job :Records.JobRecord);
-  # Unset if there is no such job.
+  getJob @7 (job :UInt32, submissionId :Text) -> (job :Records.JobRecord);
+  # The job of that `submissionId`, or else of that number. Unset if there is neither.
 
   deleteJob @8 (job :UInt32);
   # Refused while the job runs. Its log goes too, and its library unless another job uses it.
@@ -53,4 +55,7 @@ interface Control extends(Common.Service) {
 
   drainNode @13 (node :UInt32, withinMs :UInt64);
   # Answers once the request is durable, not when the node has left. Refused for the head's node.
+
+  makeSignInPath @14 () -> (path :Text);
+  # After the dashboard's URL, it is a link that signs one browser in.
 }

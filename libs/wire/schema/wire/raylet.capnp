@@ -21,6 +21,9 @@ struct JobSpec {
   submitterHost @8 :Text;
   # The submitter's `host_key()`.
   priority @9 :Int32;
+  submissionId @10 :Text;
+  # Set for an entrypoint, which runs on without its submitter. JobRecord describes this and the next.
+  submission @11 :Text;
 }
 
 interface Attachment {

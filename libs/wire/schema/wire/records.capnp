@@ -61,6 +61,14 @@ struct JobRecord {
   queued @14 :Bool;
   # It waits for its turn. `outcome` says `running` meanwhile.
   detached @15 :Bool;
+  submissionId @16 :Text;
+  # Unique in the history. Empty unless the job is an entrypoint, which came through Ray's Jobs API.
+  submission @17 :Text;
+  # What that API reports back about an entrypoint, as a JSON object.
+  parent @18 :UInt32;
+  # The entrypoint that submitted it, or 0. Users see the two as one job.
+  lastOutput @19 :Data;
+  # Of a job that failed: the end of its log.
 }
 
 struct NameRecord {
