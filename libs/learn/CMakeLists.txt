@@ -1,7 +1,7 @@
 rt_library(learn
   SOURCES
     src/apply_schema.cpp src/averaging.cpp src/bagged_model.cpp src/dataset_blob.cpp src/encode.cpp
-    src/fit.cpp src/folds.cpp src/label.cpp src/lightgbm.cpp src/lightgbm_library.cpp src/make_dataset.cpp
+    src/fit.cpp src/folds.cpp src/label.cpp src/make_dataset.cpp
     src/manifest.cpp src/metrics.cpp src/model_folder.cpp src/names.cpp src/predictions.cpp
   PUBLIC rt_table ${CMAKE_DL_LIBS})
 target_include_directories(rt_learn PRIVATE ../table/internal)
@@ -11,11 +11,4 @@ rt_ship(learn)
 
 target_sources(rt_learn PRIVATE src/sealed_lines.cpp src/stored_schema.cpp src/weights_and_groups.cpp)
 
-set(lightgbm "${RT_DEPS_DIR}/lightgbm")
-if(EXISTS "${lightgbm}/lib_lightgbm.so")
-  configure_file("${lightgbm}/lib_lightgbm.so" "${RT_LIB_DIR}/lib_lightgbm.so" COPYONLY)
-  install(FILES "${lightgbm}/lib_lightgbm.so" DESTINATION lib/rt)
-  install(FILES "${lightgbm}/LICENSE" DESTINATION share/doc/rt RENAME LICENSE.lightgbm)
-else()
-  message(WARNING "No LightGBM in ${lightgbm}: run scripts/setup, or set RT_LIGHTGBM_LIBRARY when training")
-endif()
+add_subdirectory(src/learners)

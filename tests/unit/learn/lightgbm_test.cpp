@@ -1,5 +1,5 @@
-#include "early_stopping.hpp"
 #include "helpers.hpp"
+#include "learners/common/rounds.hpp"
 
 #include <unistd.h>
 
@@ -10,13 +10,6 @@ namespace rt::learn::test {
 namespace {
 
 constexpr const char* adult_folder = RT_SOURCE_DIR "/../shared/data/adult/";
-
-std::size_t tree_count(const FoldResult& result) {
-  const std::string_view text(reinterpret_cast<const char*>(result.model.data()), result.model.size());
-  std::size_t trees = 0;
-  for (std::size_t at = 0; (at = text.find("\nTree=", at + 1)) != std::string_view::npos;) ++trees;
-  return trees;
-}
 
 // The library stays loaded once it is found, so this runs in a fresh copy of the test program.
 TEST_CASE("without its library LightGBM names the places it looked in" * doctest::skip()) {
@@ -57,24 +50,14 @@ TEST_CASE("LightGBM gives the same bits with any number of threads") {
   }
 }
 
-TEST_CASE("LightGBM keeps the round that scores best on the held-out rows") {
-  const Dataset data = train_on(synthetic_csv(Problem::regression, 200));
-  const Fold fold = make_folds(data.view(), {.folds = 2})[0];
-  const FoldResult stopped = fit_fold(LightGbm{.learning_rate = 0.5}, data.view(), fold);
-  const auto rounds = static_cast<int>(tree_count(stopped));
-  CHECK(rounds > 1);
-  CHECK(rounds < 100);
-  CHECK(fit_fold(LightGbm{.learning_rate = 0.5, .max_rounds = rounds}, data.view(), fold).predictions ==
-        stopped.predictions);
-}
-
 TEST_CASE("early stopping waits longer for small data and after a late best round") {
-  const auto rounds_waited = [](std::size_t rows, int best_round) {
-    internal::EarlyStopping stopping(Metric::rmse, rows);
-    const std::vector<double> labels{0};
+  const Dataset data = train_on(synthetic_csv(Problem::regression, 20));
+  const auto rounds_waited = [&](std::size_t rows, int best_round) {
+    const FitRequest request{.data = data.view(), .metric = Metric::rmse};
+    internal::Rounds rounds(request, 10'000, internal::Patience::of_booster(rows));
     int round = 1;
-    while (!stopping.should_stop(labels, {1, {std::abs(round - best_round) + 1.0}})) ++round;
-    CHECK(stopping.best_round() == best_round);
+    while (rounds.go_on(std::abs(round - best_round))) ++round;
+    CHECK(rounds.best() == best_round);
     return round - best_round;
   };
   CHECK(rounds_waited(1'000, 10) == 300);

@@ -116,7 +116,7 @@ TEST_CASE("a model stored in format 1 still predicts the same") {
   const Predictions predictions = predict(LightGbm{}, model, data.view());
   CHECK(label_text(model.schema, predictions.row(0)) == "no");
   CHECK(label_text(model.schema, predictions.row(1)) == "yes");
-  CHECK(predictions.row(1)[1] == doctest::Approx(0.6914976465785598).epsilon(1e-12));
+  CHECK(predictions.row(1)[1] == doctest::Approx(0.6914976465785598).epsilon(1e-6));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <rt/learn/learner.hpp>
 #include <rt/learn/lightgbm.hpp>
 #include <rt/learn/metrics.hpp>
+#include <rt/learn/portfolio.hpp>
 #include <rt/learn/predictions.hpp>
 #include <rt/learn/schema.hpp>
 #include <rt/table/csv.hpp>

@@ -9,11 +9,22 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace rt::learn {
+
+/// How far a fit has come. A round is a boosting round, an epoch or a forest's tree.
+struct FitProgress {
+  /// Counted from 1.
+  int round = 0;
+  /// The round whose model `fit` would return now. As `FitRequest::rounds`, it sizes a refit.
+  int best_round = 0;
+  /// That round's score on the validation rows, if they are scored. Log loss stands in for ROC AUC.
+  std::optional<double> best_score{};
+};
 
 /// What a learner's `fit` is given.
 struct FitRequest {
@@ -27,6 +38,12 @@ struct FitRequest {
   double gpus = 0;
   /// Takes a sentence for the user, which ends up in `FoldResult::notices`.
   std::function<void(std::string)> notify = [](const std::string&) {};
+  /// Above 0: train this many rounds and keep the last, which needs no validation rows.
+  int rounds = 0;
+  /// Asked often, on the thread that called `fit`. Once it says yes, `fit` returns its best model so far.
+  std::function<bool()> should_stop = [] { return false; };
+  /// Told after every round, on that thread too.
+  std::function<void(const FitProgress&)> on_progress = [](const FitProgress&) {};
 };
 
 /// What a learner's `predict` is given.

@@ -11,9 +11,10 @@ namespace rt::learn {
 
 /// Gradient-boosted trees with AutoGluon's defaults. On CPUs the model is the same for any thread count.
 ///
-/// The first call loads `$RT_LIGHTGBM_LIBRARY` if that is set, and otherwise lib_lightgbm.so from the
+/// The first `fit` loads `$RT_LIGHTGBM_LIBRARY` if that is set, and otherwise lib_lightgbm.so from the
 /// running program's folder or from ../lib/rt beside it. LightGBM keeps one thread count for a process, so
-/// calls that overlap in time must ask for the same.
+/// fits that overlap in time must ask for the same. `predict` needs no library, and also reads LightGBM's own
+/// text format.
 struct LightGbm {
   double learning_rate = 0.05;
   /// Training stops sooner once the validation rows have not improved for long enough.

@@ -1,9 +1,9 @@
-// LightGBM is loaded when it is first used, so jobs that do not use it neither link nor need it.
 #pragma once
+
+#include "learners/common/shared_library.hpp"
 
 #include <cstdint>
 #include <memory>
-#include <string>
 
 namespace rt::learn::internal {
 
@@ -12,6 +12,11 @@ struct LightGbmLibrary {
   /// Owns a dataset or a booster.
   using Handle = std::unique_ptr<void, int (*)(void*)>;
 
+  static constexpr SharedLibrary file{.title = "LightGBM",
+                                      .file = "lib_lightgbm.so",
+                                      .variable = "RT_LIGHTGBM_LIBRARY",
+                                      .remedy = "run scripts/setup and build again",
+                                      .wanted = "the lib_lightgbm.so of version 4.2 or later"};
   static constexpr int float32 = 0;
   static constexpr int row_major = 1;
 
@@ -21,7 +26,6 @@ struct LightGbmLibrary {
   /// Throws LightGBM's last error unless `status` is 0.
   void check(int status) const;
 
-  std::string path;
   const char* (*last_error)();
   int (*set_max_threads)(int threads);
   int (*dataset_from_matrix)(const void* values, int type, std::int32_t rows, std::int32_t columns,
@@ -29,16 +33,12 @@ struct LightGbmLibrary {
   int (*dataset_set_field)(void* dataset, const char* field, const void* values, int count, int type);
   int (*dataset_free)(void* dataset);
   int (*booster_create)(void* dataset, const char* parameters, void** booster);
-  int (*booster_load)(const char* text, int* rounds, void** booster);
   int (*booster_add_validation)(void* booster, void* dataset);
   int (*booster_update)(void* booster, int* finished);
   int (*booster_classes)(void* booster, int* classes);
   int (*booster_current_predictions)(void* booster, int dataset_index, std::int64_t* count, double* out);
   int (*booster_save)(void* booster, int first_round, int rounds, int importance_type, std::int64_t capacity,
                       std::int64_t* length, char* out);
-  int (*booster_predict)(void* booster, const void* values, int type, std::int32_t rows, std::int32_t columns,
-                         int layout, int prediction_type, int first_round, int rounds, const char* parameters,
-                         std::int64_t* count, double* out);
   int (*booster_free)(void* booster);
 };
 

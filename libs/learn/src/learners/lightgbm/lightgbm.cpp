@@ -1,34 +1,21 @@
-#include "early_stopping.hpp"
-#include "lightgbm_library.hpp"
+#include "learners/common/rounds.hpp"
+#include "learners/common/rows.hpp"
+#include "learners/lightgbm/lightgbm_library.hpp"
+#include "learners/lightgbm/lightgbm_text.hpp"
+#include "learners/trees/tree.hpp"
 #include "messages.hpp"
 
 #include <rt/learn/lightgbm.hpp>
 
+#include <algorithm>
 #include <climits>
 
 namespace rt::learn {
 namespace {
 
-using Library = internal::LightGbmLibrary;
+using namespace internal;
+using Library = LightGbmLibrary;
 using Handle = Library::Handle;
-using Rows = std::span<const std::uint32_t>;
-
-std::vector<float> gather_features(DatasetView data, Rows rows) {
-  std::vector<float> values;
-  values.reserve(rows.size() * data.features());
-  for (std::uint32_t row : rows) values.insert(values.end(), data.row(row).begin(), data.row(row).end());
-  return values;
-}
-
-template <class Number>
-std::vector<Number> gather_labels(DatasetView data, Rows rows) {
-  std::vector<Number> labels(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) labels[i] = static_cast<Number>(data.labels()[rows[i]]);
-  return labels;
-}
-
-/// How many numbers LightGBM predicts for a row. Of two classes it predicts only the second.
-std::size_t raw_outputs(DatasetView data) { return data.problem() == Problem::binary ? 1 : data.outputs(); }
 
 void expand_binary(std::span<const double> second_class, std::span<double> both) {
   for (std::size_t row = 0; row < second_class.size(); ++row) {
@@ -80,8 +67,11 @@ std::string parameters_for(const LightGbm& learner, const FitRequest& request) {
 /// A booster in training, with the datasets that must outlive it.
 class Training {
  public:
-  Training(const Library& library, const FitRequest& request, const std::string& parameters)
-      : library_(library), request_(request), train_(make_dataset(request.train_rows, parameters, nullptr)) {
+  Training(const Library& library, const FitRequest& request, const std::string& parameters, int max_rounds)
+      : library_(library),
+        request_(request),
+        rounds_(request, max_rounds, Patience::of_booster(request.train_rows.size())),
+        train_(make_dataset(request.train_rows, parameters, nullptr)) {
     void* booster = nullptr;
     library.check(library.booster_create(train_.get(), parameters.c_str(), &booster));
     booster_.reset(booster);
@@ -90,27 +80,27 @@ class Training {
     if (static_cast<std::size_t>(classes) != raw_outputs(request.data)) {
       throw Error("the LightGBM parameter \"num_class\" does not fit the label; leave it out");
     }
-    if (request.validation_rows.empty()) return;
+    if (!rounds_.validates()) return;
     validation_ = make_dataset(request.validation_rows, parameters, train_.get());
     library.check(library.booster_add_validation(booster, validation_.get()));
   }
 
   /// Returns the model as it was at its best round.
-  std::vector<std::byte> run(int max_rounds) {
-    const std::vector<double> labels = gather_labels<double>(request_.data, request_.validation_rows);
-    internal::EarlyStopping stopping(request_.metric, request_.train_rows.size());
-    int finished = 0;
-    for (int round = 0; round < max_rounds && finished == 0; ++round) {
-      library_.check(library_.booster_update(booster_.get(), &finished));
-      if (validation_ && stopping.should_stop(labels, validation_predictions())) break;
+  std::vector<std::byte> run() {
+    // A round that finds no split adds no tree, and neither would any after it.
+    for (int is_stuck = 0; is_stuck == 0;) {
+      library_.check(library_.booster_update(booster_.get(), &is_stuck));
+      if (!rounds_.go_on(validation_ ? std::optional(rounds_.score(validation_predictions())) : std::nullopt))
+        break;
     }
-    return save(stopping.best_round());
+    return convert_lightgbm(save(rounds_.best()), request_.data);
   }
 
  private:
   Handle make_dataset(Rows rows, const std::string& parameters, void* reference) const {
     const std::vector<float> values = gather_features(request_.data, rows);
-    const std::vector<float> labels = gather_labels<float>(request_.data, rows);
+    const std::vector<float> labels = gather<float>(request_.data.labels(), rows);
+    const std::vector<float> weights = relative_weights(request_.data, rows);
     void* created = nullptr;
     library_.check(library_.dataset_from_matrix(values.data(), Library::float32, rows.size(),
                                                 request_.data.features(), Library::row_major,
@@ -118,6 +108,10 @@ class Training {
     Handle dataset(created, library_.dataset_free);
     library_.check(
         library_.dataset_set_field(created, "label", labels.data(), labels.size(), Library::float32));
+    if (!weights.empty()) {
+      library_.check(
+          library_.dataset_set_field(created, "weight", weights.data(), weights.size(), Library::float32));
+    }
     return dataset;
   }
 
@@ -139,8 +133,7 @@ class Training {
     return predictions_;
   }
 
-  /// Saves all rounds when `rounds` is 0.
-  std::vector<std::byte> save(int rounds) const {
+  std::string save(int rounds) const {
     // Writing the trees is slow, so the first buffer is large enough for most models.
     constexpr std::size_t usual_tree_bytes = 5000;
     std::string text;
@@ -150,14 +143,12 @@ class Training {
       library_.check(library_.booster_save(booster_.get(), 0, rounds, 0, length, &length, text.data()));
     }
     text.resize(length - 1);
-    // The list of parameters at the end has the thread count in it, and predicting does not need it.
-    const auto bytes =
-        std::as_bytes(std::span(text.data(), std::min(text.size(), text.rfind("\nparameters:\n"))));
-    return {bytes.begin(), bytes.end()};
+    return text;
   }
 
   const Library& library_;
   const FitRequest& request_;
+  Rounds rounds_;
   Handle train_;
   Handle validation_{nullptr, library_.dataset_free};
   Handle booster_{nullptr, library_.booster_free};
@@ -171,13 +162,14 @@ std::vector<std::byte> LightGbm::fit(const FitRequest& request) const {
   if (max_rounds < 1 || leaves < 2 || !(learning_rate > 0)) {
     throw Error("LightGBM needs max_rounds of 1 or more, leaves of 2 or more and a learning_rate above 0");
   }
+  check_request(request);
   const Library& library = Library::get();
   library.check(library.set_max_threads(request.threads));
   const std::string text = parameters_for(*this, request);
   if (request.gpus > 0 && !parameters.contains("device_type")) {
     // The C interface cannot be asked whether it has GPU code, only told to use it.
     try {
-      return Training(library, request, text + "device_type=cuda").run(max_rounds);
+      return Training(library, request, text + "device_type=cuda", max_rounds).run();
     } catch (const Error& error) {
       const std::string_view cause = error.what();
       request.notify(
@@ -186,35 +178,14 @@ std::vector<std::byte> LightGbm::fit(const FitRequest& request) const {
                cause.substr(0, cause.find('\n')), ")"}));
     }
   }
-  return Training(library, request, text).run(max_rounds);
+  return Training(library, request, text, max_rounds).run();
 }
 
 std::vector<double> LightGbm::predict(const PredictRequest& request) const {
-  const Library& library = Library::get();
-  library.check(library.set_max_threads(request.threads));
-  const std::string text(reinterpret_cast<const char*>(request.model.data()), request.model.size());
-  void* loaded = nullptr;
-  int rounds = 0;
-  library.check(library.booster_load(text.c_str(), &rounds, &loaded));
-  const Handle booster(loaded, library.booster_free);
-  int classes = 0;
-  library.check(library.booster_classes(loaded, &classes));
-  if (static_cast<std::size_t>(classes) != raw_outputs(request.data)) {
-    throw Error(
-        "this LightGBM model predicts other classes than the data has; make the data with apply_schema");
-  }
-
-  const std::vector<float> values = gather_features(request.data, request.rows);
-  const std::string settings = cat({"verbosity=-1 num_threads=", std::to_string(request.threads)});
-  std::vector<double> raw(request.rows.size() * classes);
-  std::int64_t count = 0;
-  library.check(library.booster_predict(loaded, values.data(), Library::float32, request.rows.size(),
-                                        request.data.features(), Library::row_major, 0, 0, -1,
-                                        settings.c_str(), &count, raw.data()));
-  if (request.data.problem() != Problem::binary) return raw;
-  std::vector<double> both(2 * raw.size());
-  expand_binary(raw, both);
-  return both;
+  const std::string_view text(reinterpret_cast<const char*>(request.model.data()), request.model.size());
+  if (!text.starts_with("tree\n")) return predict_trees(request);
+  const std::vector<std::byte> model = convert_lightgbm(text, request.data);
+  return predict_trees({model, request.data, request.rows, request.threads});
 }
 
 }  // namespace rt::learn

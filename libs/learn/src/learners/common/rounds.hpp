@@ -1,0 +1,50 @@
+// Decides, for any learner that trains in rounds, when to stop and which round to keep.
+#pragma once
+
+#include <rt/learn/learner.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace rt::learn::internal {
+
+/// A fit waits `share` × its best round + 20 rounds for a better one, and at least `least`.
+struct Patience {
+  double least = 0;
+  double share = 0;
+
+  /// AutoGluon's rule: the smaller the data, the longer the wait.
+  static Patience of_booster(std::size_t train_rows);
+};
+
+class Rounds {
+ public:
+  /// `request` must outlive this. Its own `rounds` win over `max_rounds`.
+  Rounds(const FitRequest& request, int max_rounds, Patience patience);
+
+  /// Whether rounds are to be scored on the validation rows. If not, the last one is the best.
+  bool validates() const { return !labels_.empty(); }
+  /// What they are scored by.
+  Metric metric() const { return metric_; }
+  int limit() const { return limit_; }
+
+  double score(const Predictions& validation) const;
+
+  /// Records a finished round, and says whether to train another.
+  bool go_on(std::optional<double> score);
+
+  /// Counted from 1; 0 before any round.
+  int best() const { return progress_.best_round; }
+  bool last_was_best() const { return progress_.round == progress_.best_round; }
+
+ private:
+  const FitRequest& request_;
+  Metric metric_;
+  int limit_;
+  Patience patience_;
+  std::vector<double> labels_;
+  std::vector<float> weights_;
+  FitProgress progress_;
+};
+
+}  // namespace rt::learn::internal
