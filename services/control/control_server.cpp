@@ -156,7 +156,8 @@ class ControlServer final : public proto::Control::Server {
                    .argv = wire::read(params.getArgv()),
                    .library = {.bytes = std::string(wire::view(params.getLibrary()))},
                    .files = {.bytes = std::string(wire::view(params.getFiles()))},
-                   .priority = params.getPriority()};
+                   .priority = params.getPriority(),
+ .submission_id = wire::read(params.getSubmissionId()), .submission = wire::read(params.getSubmission()), .parent = JobId{params.getParent()}};
     context.releaseParams();
     return ask(std::move(request), [context](const Answer& answer) mutable {
       const auto& job = std::get<JobRecord>(answer);
@@ -179,7 +180,7 @@ class ControlServer final : public proto::Control::Server {
   kj::Promise<void> finishJob(FinishJobContext context) override {
     auto params = context.getParams();
     return ask(
-        FinishJob{JobId{params.getJob()}, wire::read(params.getOutcome()), wire::read(params.getTasks())});
+        FinishJob{JobId{params.getJob()}, wire::read(params.getOutcome()), wire::read(params.getTasks()), std::string(wire::view(params.getLastOutput()))});
   }
 
   kj::Promise<void> listJobs(ListJobsContext context) override {
@@ -190,7 +191,8 @@ class ControlServer final : public proto::Control::Server {
   }
 
   kj::Promise<void> getJob(GetJobContext context) override {
-    return ask(GetJob{JobId{context.getParams().getJob()}}, [context](const Answer& answer) mutable {
+    auto params = context.getParams();
+    return ask(GetJob{JobId{params.getJob()}, wire::read(params.getSubmissionId())}, [context](const Answer& answer) mutable {
       if (const auto* job = std::get_if<JobRecord>(&answer))
         journal::write(context.getResults().initJob(), *job);
     });
