@@ -156,8 +156,7 @@ class ControlServer final : public proto::Control::Server {
                    .argv = wire::read(params.getArgv()),
                    .library = {.bytes = std::string(wire::view(params.getLibrary()))},
                    .files = {.bytes = std::string(wire::view(params.getFiles()))},
-                   .priority = params.getPriority(),
- .submission_id = wire::read(params.getSubmissionId()), .submission = wire::read(params.getSubmission()), .parent = JobId{params.getParent()}};
+                   .priority = params.getPriority()};
     context.releaseParams();
     return ask(std::move(request), [context](const Answer& answer) mutable {
       const auto& job = std::get<JobRecord>(answer);
@@ -180,7 +179,7 @@ class ControlServer final : public proto::Control::Server {
   kj::Promise<void> finishJob(FinishJobContext context) override {
     auto params = context.getParams();
     return ask(
-        FinishJob{JobId{params.getJob()}, wire::read(params.getOutcome()), wire::read(params.getTasks()), std::string(wire::view(params.getLastOutput()))});
+        FinishJob{JobId{params.getJob()}, wire::read(params.getOutcome()), wire::read(params.getTasks())});
   }
 
   kj::Promise<void> listJobs(ListJobsContext context) override {
@@ -191,8 +190,7 @@ class ControlServer final : public proto::Control::Server {
   }
 
   kj::Promise<void> getJob(GetJobContext context) override {
-    auto params = context.getParams();
-    return ask(GetJob{JobId{params.getJob()}, wire::read(params.getSubmissionId())}, [context](const Answer& answer) mutable {
+    return ask(GetJob{JobId{context.getParams().getJob()}}, [context](const Answer& answer) mutable {
       if (const auto* job = std::get_if<JobRecord>(&answer))
         journal::write(context.getResults().initJob(), *job);
     });

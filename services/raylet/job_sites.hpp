@@ -4,14 +4,13 @@
 
 #include "engine.hpp"
 #include "file_cache.hpp"
-#include "service/home.hpp"
 
 namespace rt::raylet {
 
 /// What each job that has a part on this node needs here: its library, a folder and an environment.
 class JobSites {
  public:
-  JobSites(Engine& engine, FileCache& cache, const service::Home& home);
+  JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder);
 
   /// Begins to fetch. Once the result has been called, and unless the job is cleared first, it goes on and
   /// answers with `on_job_prepared`.
@@ -41,7 +40,7 @@ class JobSites {
 
   Engine& engine_;
   FileCache& cache_;
-  service::Home home_;
+  std::string folder_;
   std::string host_;
   Instant started_at_ = Clock::now();
   std::map<JobId, SitePtr> sites_;
