@@ -9,6 +9,10 @@ target_include_directories(rt_learn PRIVATE ../table/internal)
 target_compile_options(rt_learn PRIVATE -ffp-contract=off)
 rt_ship(learn)
 
+target_sources(rt_learn PRIVATE
+  src/baseline.cpp src/ensemble.cpp src/files.cpp src/fold_cache.cpp src/importance.cpp src/load_model.cpp
+  src/predictor.cpp src/selection.cpp src/threshold.cpp)
+
 target_sources(rt_learn PRIVATE src/sealed_lines.cpp src/stored_schema.cpp src/weights_and_groups.cpp)
 
 add_subdirectory(src/learners)

@@ -11,11 +11,8 @@ std::vector<const FoldResult*> in_name_order(std::span<const FoldResult> results
   if (results.empty()) throw Error("there are no trained folds to put together");
   std::vector<const FoldResult*> ordered;
   for (const FoldResult& result : results) ordered.push_back(&result);
-  // Shorter names go first, so that S1F10 follows S1F9.
   std::sort(ordered.begin(), ordered.end(), [](const FoldResult* left, const FoldResult* right) {
-    const std::string& a = left->fold.name;
-    const std::string& b = right->fold.name;
-    return a.size() != b.size() ? a.size() < b.size() : a < b;
+    return goes_before(left->fold.name, right->fold.name);
   });
   return ordered;
 }

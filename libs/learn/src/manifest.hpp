@@ -1,28 +1,28 @@
-// The file that describes a stored model: lines of "key value", from the format's version at the top to a
-// checksum of all other lines at the bottom. docs/learners.md lists the keys.
+// The file that describes a stored model: its schema's lines, then those of its bags. docs/training.md lists
+// the keys.
 #pragma once
 
-#include <rt/learn/bagged_model.hpp>
+#include <rt/learn/ensemble.hpp>
 
 namespace rt::learn::internal {
 
 inline constexpr std::string_view manifest_name = "model.rt";
 
+/// The folds of all bags are numbered through.
+std::string fold_file(std::size_t index);
+
 /// A model as its manifest gives it: the folds have no bytes yet.
 struct Manifest {
-  BaggedModel model;
+  Ensemble model;
   std::vector<std::string> fold_checksums{};
 };
 
-/// FNV-1a, as 16 hexadecimal digits. It finds damage, not forgery.
 std::string checksum(std::string_view bytes);
 
-/// A fold's model as the characters of its file.
-inline std::string_view bytes_of(const FoldModel& fold) {
-  return {reinterpret_cast<const char*>(fold.bytes.data()), fold.bytes.size()};
-}
+/// Whether the bags can predict: each has folds, some have weight, and any stacked ones have inputs.
+bool is_whole(std::span<const Bag> bags);
 
-std::string write_manifest(const BaggedModel& model);
+std::string write_manifest(const Ensemble& model);
 
 /// Throws `Error` if `text` starts as a manifest in a format newer than this release knows.
 void refuse_newer_format(std::string_view text, std::string_view folder);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 namespace rt::learn::test {
 namespace {
@@ -57,6 +58,50 @@ TEST_CASE("each repeat holds out every row once, with classes and sizes spread e
     CHECK(folds[0].held_out != folds[count].held_out);
     CHECK(folds[count + 1].name == "S2F2");
   }
+}
+
+TEST_CASE("a group's rows stay in one fold, classes are still spread, and repeats differ") {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    std::string csv = "x,patient,y\n";
+    for (int group = 0; group < 60; ++group) {
+      for (unsigned left = 1 + random() % 9; left > 0; --left)
+        csv += std::to_string(random() % 9) + ",p" + std::to_string(group) +
+               (group % 6 == 0 ? ",ill\n" : ",well\n");
+    }
+    const Dataset data = train_on(csv, {.label = "y", .group = "patient"});
+    const DatasetView view = data.view();
+    const std::vector<Fold> folds = make_folds(view, {.folds = 5, .repeats = 2, .seed = seed});
+    std::size_t groups = 0;
+    std::size_t rows = 0;
+    for (const Fold& fold : folds) {
+      std::set<std::uint32_t> its_groups;
+      std::set<double> its_classes;
+      for (const std::uint32_t row : fold.held_out) {
+        its_groups.insert(view.groups()[row]);
+        its_classes.insert(view.labels()[row]);
+      }
+      groups += its_groups.size();
+      rows += fold.held_out.size();
+      CHECK(its_classes.size() == 2);
+      CHECK(std::abs(static_cast<int>(fold.held_out.size()) - static_cast<int>(view.rows() / 5)) < 18);
+    }
+    CHECK(groups == 2 * 60);
+    CHECK(rows == 2 * view.rows());
+    CHECK(folds[0].held_out != folds[5].held_out);
+    CHECK_REFUSED(make_folds(view, {.folds = 61}), "61 folds of 60 groups");
+  }
+}
+
+TEST_CASE("a fold that is out of time returns what it has, and a refit takes the rounds that it is given") {
+  const Dataset data = train_on(synthetic_csv(Problem::regression, 200));
+  const FoldResult hurried = fit_fold(LightGbm{}, data.view(), make_folds(data.view())[0], {.seconds = 0});
+  CHECK(hurried.was_cut_short);
+  CHECK(hurried.rounds == 1);
+  const FoldResult full = fit_fold(LightGbm{}, data.view(), {"FULL"}, {.rounds = 7});
+  CHECK_FALSE(full.was_cut_short);
+  CHECK(full.rounds == 7);
 }
 
 TEST_CASE("a seed gives the same folds on every platform and in every release") {

@@ -1,4 +1,5 @@
-// The expected values are those of scikit-learn 1.9.1 for the same labels and predictions.
+// The expected values are those of scikit-learn for the same labels and predictions: 1.9.1, or 1.6.1 with
+// weights.
 #include "helpers.hpp"
 
 #include <cmath>
@@ -8,15 +9,16 @@ namespace {
 
 using Expected = std::initializer_list<std::pair<const char*, double>>;
 
-void check_scores(const std::vector<double>& labels, const Predictions& predictions, Expected expected) {
+void check_scores(const std::vector<double>& labels, const Predictions& predictions, Expected expected,
+                  const std::vector<float>& weights = {}) {
   for (const auto& entry : expected) {
     INFO(std::string(entry.first));
-    CHECK(score(parse_metric(entry.first), labels, predictions) ==
+    CHECK(score(parse_metric(entry.first), labels, predictions, weights) ==
           doctest::Approx(entry.second).epsilon(1e-12));
   }
 }
 
-TEST_CASE("binary scores agree with scikit-learn, ties included") {
+TEST_CASE("binary scores agree with scikit-learn, with ties and with weights") {
   Predictions predictions{.outputs = 2};
   for (double p : {.1, .4, .35, .8, .8, .6, .5, .0, .4, .2})
     predictions.values.insert(predictions.values.end(), {1 - p, p});
@@ -27,6 +29,14 @@ TEST_CASE("binary scores agree with scikit-learn, ties included") {
                 {"mcc", 0.3563483225498992},
                 {"roc_auc", 0.7083333333333334},
                 {"log_loss", 0.5841996815185106}});
+  check_scores({0, 0, 1, 1, 0, 1, 0, 0, 1, 0}, predictions,
+               {{"accuracy", 0.639344262295082},
+                {"balanced_accuracy", 0.635483870967742},
+                {"f1", 0.5217391304347826},
+                {"mcc", 0.3079589415448419},
+                {"roc_auc", 0.6172043010752688},
+                {"log_loss", 0.6153841415436664}},
+               {1, 2, .5, 3, 1, 0, 2.5, 1, 4, .25});
 }
 
 TEST_CASE("multiclass scores agree with scikit-learn, a probability of zero included") {
@@ -39,11 +49,22 @@ TEST_CASE("multiclass scores agree with scikit-learn, a probability of zero incl
                 {"mcc", 0.5},
                 {"roc_auc", 0.7847222222222223},
                 {"log_loss", 5.121169934053513}});
+  check_scores({0, 1, 2, 2, 1, 0, 2, 2}, predictions,
+               {{"accuracy", 0.6363636363636364},
+                {"balanced_accuracy", 0.746031746031746},
+                {"f1", 0.6060606060606061},
+                {"mcc", 0.5303603529351358},
+                {"roc_auc", 0.7708333333333334},
+                {"log_loss", 8.662236851334315}},
+               {1, 2, .5, 3, 1, 0, 2.5, 1});
 }
 
 TEST_CASE("regression scores agree with scikit-learn") {
   check_scores({1.5, -2, 10, 4, 0}, {1, {1, -1, 7.5, 4, .25}},
                {{"rmse", 1.2298373876248843}, {"mae", 0.85}, {"r2", 0.9118589743589743}});
+  check_scores({1.5, -2, 10, 4, 0}, {1, {1, -1, 7.5, 4, .25}},
+               {{"rmse", 0.85146931829632}, {"mae", 0.5333333333333333}, {"r2", 0.9322148348223561}},
+               {1, 2, .5, 3, 1});
 }
 
 TEST_CASE("labels that are all alike have defined scores, except ROC AUC") {

@@ -41,7 +41,7 @@ void save_model(const BaggedModel& model, const std::string& folder);
 /// Throws the `Error` that `save_model` would for this place, so that it can come before the training.
 void check_can_save(const std::string& folder);
 
-/// Throws `Error` if `folder` holds no model, a damaged one, or one in a newer format.
+/// Throws `Error` if `folder` holds no model, a damaged one, one in a newer format, or an ensemble.
 BaggedModel load_model(const std::string& folder);
 
 }  // namespace rt::learn

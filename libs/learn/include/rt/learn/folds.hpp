@@ -26,7 +26,11 @@ struct Fold {
   std::vector<std::uint32_t> held_out{};
 };
 
-/// Splits the rows, keeping the classes' shares in every fold. The result is the same on every platform.
+/// The order of folds' names, in which S1F10 follows S1F9.
+bool goes_before(const std::string& name, const std::string& other);
+
+/// Splits the rows, keeping the classes' shares in every fold, and each of the data's groups in one. The
+/// result is the same on every platform.
 std::vector<Fold> make_folds(DatasetView data, const FoldOptions& options = {});
 
 }  // namespace rt::learn
