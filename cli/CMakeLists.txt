@@ -6,7 +6,7 @@ add_executable(rt
   support/csv_flags.cpp support/head_client.cpp support/job_flags.cpp support/joined_home.cpp
   support/cluster_flags.cpp support/command.cpp support/compiler.cpp support/follow_job.cpp
   support/head.cpp support/interrupt.cpp support/library_file.cpp support/output.cpp support/private_cluster.cpp
-  support/run_job.cpp support/spool.cpp support/table.cpp)
+  support/run_job.cpp support/model_flags.cpp support/spool.cpp support/table.cpp)
 target_include_directories(rt PRIVATE .)
 target_link_libraries(rt PRIVATE rt::learn rt::routes rt::service rt::wire CLI11::CLI11)
 target_compile_options(rt PRIVATE $<$<CONFIG:Release>:-O1>)

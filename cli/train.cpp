@@ -1,15 +1,20 @@
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <memory>
-#include <rt/learn/metrics.hpp>
+#include <rt/learn/fold_cache.hpp>
 
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "service/install.hpp"
 #include "support/csv_flags.hpp"
+#include "support/model_flags.hpp"
+#include "support/output.hpp"
 #include "support/run_job.hpp"
 #include "support/scratch.hpp"
 #include "support/spool.hpp"
@@ -21,13 +26,14 @@ constexpr uint64_t max_folds = 10'000;
 
 struct TrainOptions {
   /// For the job, as NAME=VALUE; of those with one name, the last counts.
-  std::vector<std::string> settings{"out=rt-model"};
+  std::vector<std::string> settings;
+  std::string out = "rt-model";
   /// The paths of the tables, by the name of their setting.
   std::map<std::string, std::string> tables;
   std::optional<std::string> label;
   std::vector<std::string> drop;
   table::CsvOptions csv;
-  bool json = false;
+  ModelFlags models;
   JobFlags job;
   ClusterFlags cluster;
 };
@@ -56,13 +62,26 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
   const auto amount = [](Text text, Text flag) { to_amount(read_number(text, flag), flag); };
   command.option("--test", "FILE", "Labelled rows to score the model on",
                  [options](Text path) { options->tables["test"] = path; });
-  add("--out", "out", "DIR", "Where to save the model (default: rt-model)", nullptr);
-  add("--models", "models", "LIST", "The models to train; there is LightGBM", [](Text text, Text) {
-    for (const std::string& model : split(text, ',')) {
-      if (trim(model) != "LightGBM")
-        throw Failure(fmt::format("there is no model `{}`; there is LightGBM", model));
-    }
+  command.option("--out", "DIR", "Where to save the model; or s3://BUCKET/PATH (default: rt-model)",
+                 [options](Text path) { options->out = path; });
+  add("--preset", "preset", "NAME", "fast: 3 models at 4 folds; default: all at 8; best: and stacking",
+      [](Text text, Text) {
+        if (text != "fast" && text != "default" && text != "best")
+          throw Failure(fmt::format("there is no preset `{}`; choose fast, default or best", text));
+      });
+  add("--time-limit", "time-limit", "SECONDS", "For the whole command", [](Text text, Text flag) {
+    if (read_number(text, flag) <= 0)
+      throw Failure(fmt::format("{} is `{}`, but must be above 0", flag, text));
   });
+  add("--weight", "weight", "COLUMN", "How much each row counts", nullptr);
+  add("--group", "group", "COLUMN", "Rows with one value here stay in one fold", nullptr);
+  add("--threshold", "threshold", "P",
+      "The probability above which the second of two classes wins (default: tuned)",
+      [](Text text, Text flag) {
+        if (const double share = read_number(text, flag); share < 0 || share > 1)
+          throw Failure(fmt::format("{} is `{}`, but must be from 0 to 1", flag, text));
+      });
+  add("--report", "report", "FILE", "Write an HTML report; it implies --importance", nullptr);
   add("--folds", "folds", "N", "How many folds (default: 8)", count(2, max_folds));
   add("--repeats", "repeats", "N", "How often to shuffle and split the rows (default: 1)",
       count(1, max_folds));
@@ -72,7 +91,7 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
   add("--metric", "metric", "NAME", "What to score by (default: accuracy, or rmse for regression)",
       [](Text text, Text) { check_name(text, learn::parse_metric); });
   add("--cpus-per-fold", "cpus", "N",
-      "Default: the cluster's CPUs divided by the folds, from 1 up to one node", amount);
+      "Default: the fold's share of the cluster's CPUs, from 1 up to one node", amount);
   add("--gpus-per-fold", "gpus", "N", "A fraction of a device, or whole devices (default: 0)",
       [amount](Text text, Text flag) {
         amount(text, flag);
@@ -84,9 +103,51 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
       amount);
 }
 
+void add_switches(Command command, const std::shared_ptr<TrainOptions>& options) {
+  const auto add = [&](const std::string& name, const std::string& help) {
+    command.flag("--" + name, help, [options, name] { options->settings.push_back(name); });
+  };
+  add("stack", "Add models that learn from the others' predictions, if that helps on held-out rows");
+  add("refit", "Replace each model's folds by one model of all rows, which predicts sooner");
+  add("keep-all", "Store the models that get no weight too");
+  add("importance", "Measure how much each column matters");
+  add("json", "Print JSON");
+}
+
+void add_csv_settings(const table::CsvOptions& csv, std::vector<std::string>& settings) {
+  for (const std::string& column : csv.text) settings.push_back("text=" + column);
+  for (const std::string& word : csv.missing) settings.push_back("missing=" + word);
+  if (csv.delimiter) settings.push_back(fmt::format("delimiter={}", *csv.delimiter));
+  if (csv.decimal) settings.push_back(fmt::format("decimal={}", *csv.decimal));
+  if (csv.header) settings.emplace_back(*csv.header ? "header=yes" : "header=no");
+}
+
+void add_terminal_settings(std::vector<std::string>& settings) {
+  winsize size{};
+  const char* kind = std::getenv("TERM");
+  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || (kind != nullptr && std::string_view(kind) == "dumb"))
+    return;
+  settings.push_back(fmt::format("columns={}", size.ws_col > 0 ? size.ws_col : 80));
+  settings.push_back(fmt::format("lines={}", size.ws_row > 0 ? size.ws_row : 24));
+}
+
+double seconds_since_epoch() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+/// A job that is killed has no last word of its own.
+void mention_finished_folds(const std::string& out) {
+  const std::string folder = learn::FoldCache::folder_for(out);
+  std::error_code ignored;
+  if (::rmdir(folder.c_str()) == 0 || !std::filesystem::is_directory(folder, ignored)) return;
+  print_to_stderr("note: the finished folds are in " + folder + "; the same command resumes from them\n");
+}
+
 int train(const TrainOptions& options) {
+  const double start = seconds_since_epoch();
   if (!options.label) throw UsageError("say which column to predict, with --label COLUMN");
-  std::vector<std::string> settings = options.settings;
+  std::vector<std::string> settings = options.models.settings();
+  settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::optional<ScratchFolder> copies;
   for (const auto& [name, path] : options.tables) {
     settings.push_back(fmt::format("{}={}", name, path));
@@ -101,24 +162,25 @@ int train(const TrainOptions& options) {
   }
   settings.push_back("label=" + *options.label);
   for (const std::string& column : options.drop) settings.push_back("drop=" + column);
-  for (const std::string& column : options.csv.text) settings.push_back("text=" + column);
-  for (const std::string& word : options.csv.missing) settings.push_back("missing=" + word);
-  if (options.csv.delimiter) settings.push_back(fmt::format("delimiter={}", *options.csv.delimiter));
-  if (options.csv.decimal) settings.push_back(fmt::format("decimal={}", *options.csv.decimal));
-  if (options.csv.header) settings.emplace_back(*options.csv.header ? "header=yes" : "header=no");
-  if (options.json) settings.emplace_back("json");
-  if (::isatty(STDERR_FILENO) != 0) settings.emplace_back("terminal");
+  settings.push_back("out=" + options.out);
+  add_csv_settings(options.csv, settings);
+  add_terminal_settings(settings);
+  settings.push_back(fmt::format("spent={:.3f}", seconds_since_epoch() - start));
+  settings.push_back(fmt::format("submitted={:.3f}", seconds_since_epoch()));
   const std::string library = service::Install::of_this_program().library_folder() + "/train.so";
-  return run_job(
+  const int status = run_job(
       {.path = library, .name = "train", .program = "rt train", .arguments = settings, .flags = options.job},
       options.cluster);
+  constexpr int by_signal = 128;
+  if (status > by_signal) mention_finished_folds(options.out);
+  return status;
 }
 
 }  // namespace
 
 void add_train(Command rt) {
   const auto options = std::make_shared<TrainOptions>();
-  Command command = rt.subcommand("train", "Train a bagged model on a table",
+  Command command = rt.subcommand("train", "Train an ensemble of bagged models on a table",
                                   "rt train train.csv --label income --test test.csv --out model");
   command
       .argument("FILE", "The training table, as CSV",
@@ -127,7 +189,8 @@ void add_train(Command rt) {
               [options](const std::string& name) { options->label = name; })
       .repeated("--drop", "COLUMN", "A column to leave out", options->drop);
   add_settings(command, options);
-  command.flag("--json", "Print JSON", options->json);
+  add_model_flags(command, options->models);
+  add_switches(command, options);
   add_csv_flags(command, options->csv);
   add_job_flags(command, options->job);
   add_cluster_flags(command, options->cluster);

@@ -1,5 +1,5 @@
 # The jobs behind `rt train` and `rt bench`. They use the public API alone.
-rt_add_job(job_train train.cpp progress_display.cpp)
+rt_add_job(job_train train.cpp train_output.cpp train_tables.cpp progress_display.cpp)
 rt_add_job(job_bench bench.cpp footprint.cpp)
 foreach(job train bench)
   set_target_properties(job_${job} PROPERTIES OUTPUT_NAME ${job} LIBRARY_OUTPUT_DIRECTORY "${RT_LIB_DIR}")

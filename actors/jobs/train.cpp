@@ -3,84 +3,18 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
-#include <rt/bagging/bagging.hpp>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
 
 #include "progress_display.hpp"
-#include "settings.hpp"
+#include "train_output.hpp"
+#include "train_tables.hpp"
 
 namespace rt::jobs {
 namespace {
 
-void tell(const std::vector<std::string>& notices) {
-  for (const std::string& notice : notices) std::fprintf(stderr, "note: %s\n", notice.c_str());
-}
-
-table::CsvOptions csv_options(const Settings& settings) {
-  table::CsvOptions options{.text = settings.all("text"), .missing = settings.all("missing")};
-  if (const auto delimiter = settings.text("delimiter")) options.delimiter = delimiter->at(0);
-  if (const auto decimal = settings.text("decimal")) options.decimal = decimal->at(0);
-  if (const auto header = settings.text("header")) options.header = *header == "yes";
-  return options;
-}
-
-/// `name` is the setting that has its path. Of a pipe, the command has made a copy.
-table::Table read_table(const std::string& name, const table::CsvOptions& options, const Settings& settings) {
-  const std::string path = settings.text(name).value();
-  const std::optional<std::string> copy = settings.text(name + "-copy");
-  if (copy && ::access(copy->c_str(), F_OK) != 0) {
-    throw std::runtime_error(path +
-                             " is a pipe, which cannot reach a driver on another host or in a container\n"
-                             "  save the table in a folder, and ship that with --working-dir");
-  }
-  table::Table table = table::read_csv(copy.value_or(path), options, path);
-  tell(table.notices);
-  return table;
-}
-
-learn::Dataset read_training_data(const Settings& settings) {
-  const table::Table table = read_table("file", csv_options(settings), settings);
-  learn::DatasetOptions options{.label = settings.text("label").value(), .drop = settings.all("drop")};
-  if (const auto problem = settings.text("problem")) options.problem = learn::parse_problem(*problem);
-  learn::Dataset data = learn::make_dataset(table.view(), options);
-  tell(data.notices);
-  return data;
-}
-
-std::optional<learn::Dataset> read_test_data(const Settings& settings, const learn::Schema& schema) {
-  if (!settings.has("test")) return std::nullopt;
-  const table::Table table =
-      read_table("test", learn::csv_options_for(schema, csv_options(settings)), settings);
-  learn::Dataset data = learn::apply_schema(schema, table.view(), learn::Labels::required);
-  tell(data.notices);
-  return data;
-}
-
-std::string format_score(std::optional<double> score, const char* format, const char* absent) {
-  if (!score || !std::isfinite(*score)) return absent;
-  std::array<char, 400> text{};
-  std::snprintf(text.data(), text.size(), format, *score);
-  return text.data();
-}
-
-void print_leaderboard(const bagging::Result& result, size_t rows, bool as_json) {
-  const std::string metric(to_string(result.metric));
-  if (as_json) {
-    std::printf(
-        R"({"rows": %zu, "metric": "%s", "leaderboard": [{"model": "%s", "score_val": %s, "score_test": %s, )"
-        R"("fit_seconds": %.3f}]})"
-        "\n",
-        rows, metric.c_str(), result.model.learner.c_str(),
-        format_score(result.score, "%.15g", "null").c_str(),
-        format_score(result.test_score, "%.15g", "null").c_str(), result.seconds);
-    return;
-  }
-  std::printf("%-10s  %-17s  %10s  %10s  %11s\n", "MODEL", "METRIC", "SCORE_VAL", "SCORE_TEST",
-              "FIT_SECONDS");
-  std::printf("%-10s  %-17s  %10s  %10s  %11.1f\n", result.model.learner.c_str(), metric.c_str(),
-              format_score(result.score, "%.4f", "-").c_str(),
-              format_score(result.test_score, "%.4f", "-").c_str(), result.seconds);
-}
+namespace fs = std::filesystem;
 
 /// Refuses a fold that no node could hold, sooner than the scheduler would and in the command's own terms.
 void check_fold_fits(const Resources& bundle) {
@@ -92,9 +26,9 @@ void check_fold_fits(const Resources& bundle) {
     const double needed = (bundle.*kind).value_or(0);
     const auto largest = std::ranges::max_element(candidates, {}, amount);
     if (largest != candidates.end() && amount(*largest) < needed) {
-      throw std::runtime_error("no node can train a fold: it needs " + format_score(needed, "%g ", "") +
-                               unit + (needed == 1 ? "" : "s") + ", and the largest node" + among + " (" +
-                               largest->name + ") has " + format_score(amount(*largest), "%g", "") +
+      throw std::runtime_error("no node can train a fold: it needs " + number_or(needed, "%g ", "") + unit +
+                               (needed == 1 ? "" : "s") + ", and the largest node" + among + " (" +
+                               largest->name + ") has " + number_or(amount(*largest), "%g", "") +
                                "\n  lower " + flag + ", or use a node that has more");
     }
     std::erase_if(candidates, [&](const Node& node) { return amount(node) < needed; });
@@ -103,36 +37,112 @@ void check_fold_fits(const Resources& bundle) {
   narrow(&Resources::cpus, "CPU", "--cpus-per-fold", bundle.gpus.value_or(0) > 0 ? " with enough GPUs" : "");
 }
 
-bagging::Result bag(const learn::Dataset& data, const learn::Dataset* test, const Settings& settings) {
-  const learn::LightGbm learner;
-  ProgressDisplay display(learner.name(), settings.has("terminal"));
-  bagging::Options options{.test = test,
-                           .bundle = {.cpus = settings.number("cpus"),
-                                      .overhead_cpus = settings.number("overhead-cpus"),
-                                      .gpus = settings.number("gpus")},
-                           .on_progress = [&](const bagging::Progress& progress) { display.show(progress); }};
+std::vector<learn::BuiltIn> models_named(const std::vector<std::string>& names, learn::Problem problem) {
+  std::vector<learn::BuiltIn> models;
+  for (const std::string& name : names) {
+    for (learn::BuiltIn& model : learn::find_models(name, problem)) {
+      if (std::ranges::find(models, model) == models.end()) models.push_back(std::move(model));
+    }
+  }
+  return models;
+}
+
+/// `setting` is MODEL.NAME=VALUE, where MODEL may be a family.
+void set_parameter(const std::string& setting, learn::Problem problem, std::vector<learn::BuiltIn>& models) {
+  const size_t dot = setting.find('.');
+  const size_t equals = setting.find('=', dot);
+  const std::string whose = setting.substr(0, dot);
+  bool is_used = false;
+  for (const learn::BuiltIn& meant : learn::find_models(whose, problem)) {
+    const auto model = std::ranges::find(models, meant.model, &learn::BuiltIn::model);
+    if (model == models.end()) continue;
+    model->parameters[setting.substr(dot + 1, equals - dot - 1)] = setting.substr(equals + 1);
+    is_used = true;
+  }
+  if (!is_used)
+    throw std::runtime_error(whose + " has a parameter but is not being trained; add it to --models");
+}
+
+/// Since the command started. A clock on another host may disagree, so only so much is believed of the wait.
+double seconds_waited(const Settings& settings) {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  const double most = settings.number("time-limit").value_or(0) / 4;
+  return settings.number("spent").value_or(0) +
+         std::clamp(now.count() - settings.number("submitted").value_or(now.count()), 0.0, most);
+}
+
+bagging::TrainOptions options_from(const Settings& settings, learn::Problem problem) {
+  bagging::TrainOptions options = bagging::preset(settings.text("preset").value_or("default"), problem);
+  if (settings.has("model")) options.models = models_named(settings.all("model"), problem);
+  for (const std::string& setting : settings.all("parameter"))
+    set_parameter(setting, problem, options.models);
   options.folds = static_cast<int>(settings.number("folds").value_or(options.folds));
   options.repeats = static_cast<int>(settings.number("repeats").value_or(options.repeats));
   options.seed = static_cast<uint64_t>(settings.number("seed").value_or(0));
   if (const auto metric = settings.text("metric")) options.metric = learn::parse_metric(*metric);
-  return bagging::fit(learner, data, options);
+  options.time_limit = settings.number("time-limit");
+  options.stack = options.stack || settings.has("stack");
+  options.refit = settings.has("refit");
+  options.keep_all = settings.has("keep-all");
+  options.importance = settings.has("importance") || settings.has("report");
+  options.threshold = settings.number("threshold");
+  options.out = settings.text("out").value();
+  options.bundle = {.cpus = settings.number("cpus"),
+                    .overhead_cpus = settings.number("overhead-cpus"),
+                    .gpus = settings.number("gpus")};
+  return options;
+}
+
+std::runtime_error cannot_report(const std::string& path, int cause) {
+  return std::runtime_error("cannot write the report to " + path + ": " + std::strerror(cause));
+}
+
+void check_can_report(const std::string& path) {
+  if (fs::is_directory(path)) throw cannot_report(path, EISDIR);
+  fs::path existing = fs::absolute(path);
+  if (fs::exists(existing) && ::access(existing.c_str(), W_OK) == 0) return;
+  while (!fs::exists(existing)) existing = existing.parent_path();
+  if (::access((existing / ".").c_str(), W_OK) != 0) throw cannot_report(path, errno);
+}
+
+void write_report(const std::string& path, const std::string& html) {
+  fs::create_directories(fs::absolute(path).parent_path());
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << html).flush()) throw cannot_report(path, errno);
+  std::fprintf(stderr, "wrote the report to %s\n", path.c_str());
+}
+
+bagging::Training train_in_view(const learn::Dataset& data, bagging::TrainOptions options,
+                                const Settings& settings) {
+  ProgressDisplay display(static_cast<size_t>(settings.number("columns").value_or(0)),
+                          static_cast<size_t>(settings.number("lines").value_or(0)));
+  options.on_progress = [&](const bagging::Progress& progress) { display.show(progress); };
+  options.on_leaderboard = [&](const std::vector<bagging::Standing>& standings) { display.show(standings); };
+  options.on_notice = [&](const std::string& notice) { display.say("note: " + notice); };
+  return bagging::train(data, options);
 }
 
 void train(const Settings& settings) {
-  const std::string folder = settings.text("out").value();
-  learn::check_can_save(folder);
+  const auto start =
+      std::chrono::steady_clock::now() - std::chrono::duration<double>(seconds_waited(settings));
+  const std::optional<std::string> report = settings.text("report");
+  learn::check_can_save(settings.text("out").value());
+  if (report) check_can_report(*report);
   // A fold gets at least one CPU unless it is told otherwise.
   check_fold_fits({.cpus = settings.number("cpus").value_or(1), .gpus = settings.number("gpus")});
   const learn::Dataset data = read_training_data(settings);
   const std::optional<learn::Dataset> test = read_test_data(settings, data.schema);
-  std::fprintf(stderr, "%zu rows, %zu features, %s\n", data.view().rows(), data.view().features(),
-               std::string(to_string(data.schema.problem)).c_str());
 
-  const bagging::Result result = bag(data, test ? &*test : nullptr, settings);
-  tell(result.notices);
-  learn::save_model(result.model, folder);
-  std::fprintf(stderr, "saved the model in %s\n", folder.c_str());
-  print_leaderboard(result, data.view().rows(), settings.has("json"));
+  bagging::TrainOptions options = options_from(settings, data.schema.problem);
+  options.test = test ? &*test : nullptr;
+  options.time_spent = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const bagging::Training training = train_in_view(data, options, settings);
+  std::fprintf(stderr, "saved the model in %s\n", options.out.c_str());
+  const std::string summary =
+      settings.has("json") ? summary_as_json(training, data.view().rows()) : summary_as_text(training);
+  std::fputs(summary.c_str(), stdout);
+  std::fflush(stdout);
+  if (report) write_report(*report, bagging::html_report(training, data, options.test));
 }
 
 }  // namespace

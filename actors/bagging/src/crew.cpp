@@ -9,58 +9,81 @@ namespace {
 
 /// While folds are queued, this is how soon resources that came free are put to use.
 constexpr double look_for_room_seconds = 0.05;
+constexpr double member_start_seconds = 0.005;
+constexpr double quiet_refresh_seconds = 0.5;
+
+template <class Kind>
+bool is_a(const Error& error) {
+  return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
+/// The kernel kills for memory with no word of why, so a fold that meets SIGKILL twice is taken to lack it.
+bool is_for_want_of_memory(const Error& error, int earlier_losses) {
+  const auto says = [&](const char* words) {
+    return std::string_view(error.what()).find(words) != std::string::npos;
+  };
+  if (is_a<TaskError>(error)) return says("threw std::bad_alloc");
+  return is_a<ActorDied>(error) && (says("memory ran short") || (earlier_losses > 0 && says("SIGKILL")));
+}
+
+/// The first line, without the place and the process that a task's error begins with.
+std::string reason_in(const Error& error) {
+  std::string_view text = error.what();
+  text = text.substr(0, text.find('\n'));
+  const size_t said = text.find("): ");
+  return std::string(is_a<TaskError>(error) && said != std::string::npos ? text.substr(said + 3) : text);
+}
 
 }  // namespace
 
-Crew::Crew(const learn::Dataset& data, const Options& options, learn::Metric metric, const detail::Hire& hire)
-    : data_(data), options_(options), metric_(metric), hire_(hire) {
-  std::vector<learn::Fold> folds =
-      learn::make_folds(data.view(), {options.folds, options.repeats, options.seed});
-  total_ = static_cast<int>(folds.size());
-  const std::vector<Node> nodes = rt::nodes();
-  for (learn::Fold& fold : folds) {
-    Resources bundle =
-        default_bundle(options.bundle_of ? options.bundle_of(fold) : options.bundle, total_, nodes);
-    queue_.push_back({std::move(fold), std::move(bundle)});
+Crew::Crew(Tier& tier, Deadline deadline)
+    : tier_(tier),
+      deadline_(deadline),
+      schedule_(tier.entrants(), tier.goal(), deadline.is_set()),
+      nodes_(rt::nodes()) {}
+
+Crew::~Crew() {
+  for (Seat& seat : seats_) {
+    // A call holds its actor, so a fold that is still training would outlive the handle.
+    seat.member.kill();
+    if (seat.entrant != nullptr) seat.entrant->waiting.push_front(std::move(seat.work));
   }
-  stored_data_ = rt::put(data.blob);
-  stored_test_ = options.test != nullptr ? rt::put(options.test->blob) : rt::put(detail::Blob());
 }
 
-std::vector<learn::FoldResult> Crew::run() {
-  try {
-    while (!queue_.empty() || !seats_.empty()) {
-      grow();
-      std::vector<Ref<learn::FoldResult>> running;
-      running.reserve(seats_.size());
-      for (const Seat& seat : seats_) running.push_back(seat.result);
-      const auto done =
-          rt::wait(running, 1, queue_.empty() ? std::nullopt : std::optional<Seconds>(look_for_room_seconds));
-      if (done.ready.empty()) continue;
+void Crew::run() {
+  while ((next() != nullptr || !seats_.empty()) && seconds_left() > 0) {
+    const double look_again = !grow()             ? member_start_seconds
+                              : next() != nullptr ? look_for_room_seconds
+                                                  : quiet_refresh_seconds;
+    tier_.session().board.refresh();
+    std::vector<Ref<learn::FoldResult>> running;
+    running.reserve(seats_.size());
+    for (const Seat& seat : seats_) running.push_back(seat.result);
+    const auto done = rt::wait(running, 1, std::min(look_again, seconds_left()));
+    if (done.ready.empty()) continue;
 
-      const auto seat = std::ranges::find(seats_, done.ready.front(), &Seat::result);
-      const bool stays = collect(*seat) && !queue_.empty() && queue_.front().bundle == seat->work.bundle;
-      stays ? take_next(*seat) : static_cast<void>(seats_.erase(seat));
-    }
-  } catch (...) {
-    // A call holds its actor, so folds that are still training would outlive the handles.
-    for (const Seat& seat : seats_) seat.member.kill();
-    throw;
+    const auto found = std::ranges::find(seats_, done.ready.front(), &Seat::result);
+    Seat seat = std::move(*found);
+    seats_.erase(found);
+    on_result(std::move(seat));
   }
-  return std::move(results_);
 }
 
-void Crew::grow() {
-  if (queue_.empty()) return;
+bool Crew::grow() {
+  Entrant* entrant = next();
+  if (entrant == nullptr) return true;
   // What a member has yet to be granted still shows as free.
-  if (!seats_.empty() && rt::wait(std::vector{seats_.back().member.ready}, 1, 0).ready.empty()) return;
-
-  const Resources bundle = queue_.front().bundle;
+  for (const Seat& seat : seats_) {
+    if (rt::wait(std::vector{seat.member.ready}, 1, 0).ready.empty()) return false;
+  }
+  nodes_ = rt::nodes();
+  const std::deque<Work>& queue = entrant->waiting;
+  const Resources& bundle = queue.front().bundle;
   const auto alike =
-      std::ranges::find_if(queue_, [&](const Work& work) { return work.bundle != bundle; }) - queue_.begin();
+      std::ranges::find_if(queue, [&](const Work& work) { return work.bundle != bundle; }) - queue.begin();
   int size = 0;
   double unheld_cpus = 0;
-  for (const Node& node : rt::nodes()) {
+  for (const Node& node : nodes_) {
     size += copies_that_fit(bundle, node.free, static_cast<int>(alike) - size);
     unheld_cpus += node.total.cpus.value_or(0);
   }
@@ -68,49 +91,86 @@ void Crew::grow() {
   for (const Seat& seat : seats_) unheld_cpus -= seat.work.bundle.cpus.value_or(0);
   size = copies_that_fit({.cpus = bundle.cpus}, {.cpus = std::max(0.0, unheld_cpus)}, size);
   // With nothing running, one member waits its turn, or fails with the reason why it never can.
-  if (size == 0 && !seats_.empty()) return;
-  for (detail::Member& member : hire_(options_for(bundle), std::max(size, 1), stored_data_, stored_test_)) {
-    take_next(seats_.emplace_back(Seat{std::move(member), size}));
-  }
+  if (size == 0 && !seats_.empty()) return true;
+  hire(*entrant, std::max(size, 1));
+  return false;
 }
 
-void Crew::take_next(Seat& seat) {
-  seat.work = std::move(queue_.front());
-  queue_.pop_front();
-  seat.result =
-      seat.member.train(seat.work.fold, {.gpus = seat.work.bundle.gpus.value_or(0), .metric = metric_});
-  report({Progress::Event::started, seat.work.fold.name});
+void Crew::hire(Entrant& entrant, int size) {
+  for (detail::Member& member : tier_.hire(options_for(entrant.waiting.front().bundle), size))
+    start(seats_.emplace_back(Seat{std::move(member), size}), entrant);
 }
 
-bool Crew::collect(Seat& seat) {
+void Crew::start(Seat& seat, Entrant& entrant) {
+  learn::FitOptions options{.gpus = entrant.waiting.front().bundle.gpus.value_or(0),
+                            .metric = tier_.session().metric,
+                            .rounds = entrant.rounds};
+  if (deadline_.is_set()) options.seconds = schedule_.allowance(entrant, seconds_left(), nodes_);
+  seat.entrant = &entrant;
+  seat.work = std::move(entrant.waiting.front());
+  entrant.waiting.pop_front();
+  const learn::Fold& fold = seat.work.fold;
+  const std::string name = "fold " + fold.name + (tier_.entrants().size() > 1 ? " of " + entrant.name : "");
+  seat.result = seat.member.train(name, entrant.learner, fold, options);
+  tier_.tell(entrant, {Progress::Event::started, fold.name});
+}
+
+void Crew::on_result(Seat seat) {
+  learn::FoldResult result;
   try {
-    results_.push_back(rt::get(seat.result));
+    result = rt::get(seat.result);
   } catch (const Error& error) {
-    // A group can become too wide for the cluster between looking and asking, when a node dies.
-    const bool was_too_wide = seat.group_size > 1 && dynamic_cast<const Unschedulable*>(&error) != nullptr;
-    if (!was_too_wide && dynamic_cast<const ActorDied*>(&error) == nullptr) throw;
-    if (options_.retries != rt::unlimited && seat.work.losses++ >= options_.retries) throw;
-    report({.event = Progress::Event::lost, .fold = seat.work.fold.name, .cause = error.what()});
-    queue_.push_front(std::move(seat.work));
-    return false;
+    if (retry(seat, error)) return;
+    if (tier_.session().ends_on_failure) throw;
+    return give_up(*seat.entrant, error);
   }
-  if (!options_.on_progress) return true;
-  const learn::FoldResult& result = results_.back();
-  const std::span<const double> all_labels = data_.view().labels();
-  std::vector<double> labels;
-  labels.reserve(result.fold.held_out.size());
-  for (const uint32_t row : result.fold.held_out) labels.push_back(all_labels[row]);
-  report({.event = Progress::Event::finished,
-          .fold = result.fold.name,
-          .score = learn::score(metric_, labels, result.predictions),
-          .seconds = result.seconds});
+  seat.result = {};
+  tier_.accept(*seat.entrant, std::move(result));
+  schedule_.review();
+
+  Entrant* entrant = seconds_left() > 0 ? next() : nullptr;
+  if (entrant == nullptr) return;
+  const Resources& wanted = entrant->waiting.front().bundle;
+  if (wanted == seat.work.bundle) return start(seats_.emplace_back(std::move(seat)), *entrant);
+  // A successor that is asked for at once gets the seat as it comes free, with no wait for the next look.
+  if (!can_follow(wanted, seat.work.bundle, nodes_)) return;
+  seat.member = {};
+  hire(*entrant, 1);
+}
+
+bool Crew::retry(Seat& seat, const Error& error) {
+  Entrant& entrant = *seat.entrant;
+  Work& work = seat.work;
+  // A group can become too wide for the cluster between looking and asking, when a node dies.
+  const bool was_too_wide = seat.group_size > 1 && is_a<Unschedulable>(error);
+  const int64_t memory = is_for_want_of_memory(error, work.losses)
+                             ? memory_for_retry(work.bundle, static_cast<int>(seats_.size()) + 1, nodes_)
+                             : 0;
+  if (memory > work.bundle.memory.value_or(0)) {
+    work.bundle.memory = memory;
+    for (Work& other : entrant.waiting)
+      other.bundle.memory = std::max(memory, other.bundle.memory.value_or(0));
+    tier_.session().board.note(entrant.name + " ran out of memory, so fewer folds now train beside it");
+  } else {
+    const int retries = tier_.session().retries;
+    if (!was_too_wide && !is_a<ActorDied>(error)) return false;
+    if (retries != rt::unlimited && work.losses >= retries) return false;
+    ++work.losses;
+  }
+  const std::string fold = work.fold.name;
+  entrant.waiting.push_front(std::move(work));
+  tier_.tell(entrant, {.event = Progress::Event::lost, .fold = fold, .cause = error.what()});
   return true;
 }
 
-void Crew::report(Progress progress) const {
-  progress.finished = static_cast<int>(results_.size());
-  progress.total = total_;
-  if (options_.on_progress) options_.on_progress(progress);
+void Crew::give_up(Entrant& entrant, const Error& error) {
+  entrant.failure = reason_in(error);
+  entrant.waiting.clear();
+  std::erase_if(seats_, [&](const Seat& seat) {
+    if (seat.entrant == &entrant) seat.member.kill();
+    return seat.entrant == &entrant;
+  });
+  tier_.session().board.note(entrant.name + " failed: " + entrant.failure);
 }
 
 }  // namespace rt::bagging

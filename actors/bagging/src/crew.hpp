@@ -1,48 +1,49 @@
-/// The queue of folds and the members that take from it.
+/// The members that take a tier's folds from its one queue.
 #pragma once
 
-#include <deque>
 #include <list>
-#include <rt/bagging/bagging.hpp>
+
+#include "schedule.hpp"
+#include "tier.hpp"
 
 namespace rt::bagging {
 
 class Crew {
  public:
-  Crew(const learn::Dataset& data, const Options& options, learn::Metric metric, const detail::Hire& hire);
+  Crew(Tier& tier, Deadline deadline);
+  Crew(const Crew&) = delete;
+  /// Folds that are still training are ended, and wait again.
+  ~Crew();
 
-  /// Trains every fold. Throws what a learner threw, or `ActorDied` when a fold is out of retries.
-  std::vector<learn::FoldResult> run();
+  /// Trains until no fold is left, or no time. If the session `ends_on_failure`, it throws what a learner
+  /// threw, or `ActorDied` when a fold is out of retries.
+  void run();
 
  private:
-  struct Work {
-    learn::Fold fold;
-    Resources bundle;
-    int losses = 0;
-  };
   struct Seat {
     detail::Member member;
     int group_size = 1;
+    Entrant* entrant = nullptr;
     Work work{};
     Ref<learn::FoldResult> result{};
   };
 
-  void grow();
-  void take_next(Seat& seat);
-  /// False if the member died.
-  bool collect(Seat& seat);
-  void report(Progress progress) const;
+  double seconds_left() const { return tier_.session().seconds_until(deadline_); }
+  Entrant* next() const { return schedule_.next(seconds_left(), nodes_); }
+  /// False if it is too soon to tell whether there is room.
+  bool grow();
+  void hire(Entrant& entrant, int size);
+  void start(Seat& seat, Entrant& entrant);
+  void on_result(Seat seat);
+  /// False if the seat's work has failed for good.
+  bool retry(Seat& seat, const Error& error);
+  void give_up(Entrant& entrant, const Error& error);
 
-  const learn::Dataset& data_;
-  const Options& options_;
-  learn::Metric metric_;
-  const detail::Hire& hire_;
-  Ref<detail::Blob> stored_data_;
-  Ref<detail::Blob> stored_test_;
-  int total_ = 0;
-  std::deque<Work> queue_;
+  Tier& tier_;
+  Deadline deadline_;
+  Schedule schedule_;
+  std::vector<Node> nodes_;
   std::list<Seat> seats_;
-  std::vector<learn::FoldResult> results_;
 };
 
 }  // namespace rt::bagging

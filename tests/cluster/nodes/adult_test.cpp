@@ -10,7 +10,8 @@ constexpr const char* adult = RT_DEPS_DIR "/adult/adult.data";
 constexpr Duration time_to_train = 4min;
 
 Words train(const std::string& file, const std::string& out) {
-  return {"train", file, "--label", "c15", "--folds", "8", "--cpus-per-fold", "1", "--out", out, "--json"};
+  return {"train",           file, "--label", "c15", "--models", "LightGBM", "--folds", "8",
+          "--cpus-per-fold", "1",  "--out",   out,   "--json"};
 }
 
 /// One of its workers has begun a fold.

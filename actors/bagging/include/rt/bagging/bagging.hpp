@@ -21,6 +21,8 @@ struct Progress {
   double seconds = 0;
   /// For a fold that was lost and will be trained again: what happened to its worker.
   std::string cause{};
+  /// The model whose fold it is.
+  std::string model{};
 };
 
 struct Options {
@@ -68,7 +70,10 @@ using Blob = std::vector<std::byte>;
 /// An actor, with its learner's type erased. It ends when this is destroyed.
 struct Member {
   Ref<void> ready;
-  std::function<Ref<learn::FoldResult>(const learn::Fold&, const learn::FitOptions&)> train;
+  /// Takes a name for the call, and the learner's place among those that it was hired for.
+  std::function<Ref<learn::FoldResult>(const std::string&, size_t, const learn::Fold&,
+                                       const learn::FitOptions&)>
+      train;
   std::function<void()> kill;
 };
 
@@ -86,38 +91,51 @@ Result fit(const learn::LearnerRef& learner, const learn::Dataset& data, const O
 template <learn::Learner L>
 class FoldTrainer {
  public:
-  FoldTrainer(L learner, std::span<const std::byte> data, std::span<const std::byte> test)
-      : learner_(std::move(learner)), data_(data) {
+  FoldTrainer(std::vector<L> learners, std::span<const std::byte> data, std::span<const std::byte> test)
+      : learners_(std::move(learners)), data_(data) {
     if (!test.empty()) test_.emplace(test);
   }
 
-  learn::FoldResult train(const learn::Fold& fold, learn::FitOptions options) const {
+  learn::FoldResult train(size_t learner, const learn::Fold& fold, learn::FitOptions options) const {
     options.threads = rt::context().threads;
-    return learn::fit_fold(learner_, data_, fold, options, test_);
+    if constexpr (std::same_as<L, learn::BuiltIn>) {
+      if (fold.held_out.size() == data_.rows())
+        return learn::fit_out_of_bag(learners_.at(learner), data_, fold, options, test_);
+    }
+    return learn::fit_fold(learners_.at(learner), data_, fold, options, test_);
   }
 
  private:
-  L learner_;
+  std::vector<L> learners_;
   learn::DatasetView data_;
   std::optional<learn::DatasetView> test_;
 };
 
-/// Bags `learner`, which travels to each member as any argument does. The result does not depend on the
-/// cluster, or on which workers died.
+namespace detail {
+
 template <learn::Learner L>
-Result fit(const L& learner, const learn::Dataset& data, const Options& options = {}) {
-  const auto hire = [&](const rt::Options& bundle, int size, const Ref<detail::Blob>& rows,
-                        const Ref<detail::Blob>& test) {
-    std::vector<detail::Member> members;
-    for (const auto& actor : rt::with(bundle).spawn_group<FoldTrainer<L>>(size, learner, rows, test)) {
-      const auto train = [actor](const learn::Fold& fold, const learn::FitOptions& how) {
-        return actor.with({.name = "fold " + fold.name}).template call<&FoldTrainer<L>::train>(fold, how);
+Hire hire_for(std::vector<L> learners) {
+  return [learners = std::move(learners)](const rt::Options& bundle, int size, const Ref<Blob>& rows,
+                                          const Ref<Blob>& test) {
+    std::vector<Member> members;
+    for (const auto& actor : rt::with(bundle).spawn_group<FoldTrainer<L>>(size, learners, rows, test)) {
+      const auto train = [actor](const std::string& name, size_t learner, const learn::Fold& fold,
+                                 const learn::FitOptions& how) {
+        return actor.with({.name = name}).template call<&FoldTrainer<L>::train>(learner, fold, how);
       };
       members.push_back({actor.ready(), train, [actor] { rt::kill(actor); }});
     }
     return members;
   };
-  return detail::fit(learner, data, options, hire);
+}
+
+}  // namespace detail
+
+/// Bags `learner`, which travels to each member as any argument does. The result does not depend on the
+/// cluster, or on which workers died.
+template <learn::Learner L>
+Result fit(const L& learner, const learn::Dataset& data, const Options& options = {}) {
+  return detail::fit(learner, data, options, detail::hire_for(std::vector<L>{learner}));
 }
 
 }  // namespace rt::bagging
