@@ -154,6 +154,13 @@ Command& Command::argument(const std::string& name, const std::string& help, con
   return *this;
 }
 
+Command& Command::arguments(const std::string& name, const std::string& help,
+                            std::vector<std::string>& values) {
+  repeated(name, "", help, values);
+  app_->get_option(name)->expected(1, -1)->allow_extra_args()->required();
+  return *this;
+}
+
 Command& Command::trailing(std::vector<std::string>& words) {
   parser_->extras[app_].trailing = &words;
   return *this;

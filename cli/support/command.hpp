@@ -51,6 +51,8 @@ class Command {
                   std::string& value);
   /// A positional argument that must be given.
   Command& argument(const std::string& name, const std::string& help, const Reader& read);
+  /// One or more positional arguments.
+  Command& arguments(const std::string& name, const std::string& help, std::vector<std::string>& values);
   /// Takes the words after `--`.
   Command& trailing(std::vector<std::string>& words);
   /// Takes, in order, every word that is none of this command's own flags. It then has no `argument`.

@@ -15,15 +15,17 @@
 namespace rt::cli {
 
 bool needs_spooling(const std::string& path) {
-  if (path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/")) return true;
+  if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/"))
+    return true;
   struct stat status {};
   return ::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
 void spool(const std::string& path, const std::string& copy, size_t max_bytes, const Interrupt& interrupt) {
   // Without O_NONBLOCK, opening a named pipe would wait for its writer, and not for an interrupt too.
-  const Fd input =
-      Fd::checked(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot read " + path);
+  const Fd input = Fd::checked(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                           : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC),
+                               "cannot read " + path);
   const std::string cannot_write = "cannot copy " + path + " to " + copy;
   const Fd output =
       Fd::checked(::open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), cannot_write);

@@ -7,7 +7,7 @@
 
 namespace rt::cli {
 
-/// Whether `path` is a pipe or a device, or names one of this process's descriptors.
+/// Whether `path` is "-", a pipe or a device, or names one of this process's descriptors.
 bool needs_spooling(const std::string& path);
 
 /// Copies all of `path` to the new file `copy`, or stops early at an interrupt. Throws a Failure if there

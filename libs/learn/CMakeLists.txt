@@ -13,6 +13,8 @@ target_sources(rt_learn PRIVATE
   src/baseline.cpp src/ensemble.cpp src/files.cpp src/fold_cache.cpp src/importance.cpp src/load_model.cpp
   src/predictor.cpp src/selection.cpp src/threshold.cpp)
 
-target_sources(rt_learn PRIVATE src/sealed_lines.cpp src/stored_schema.cpp src/weights_and_groups.cpp)
+target_sources(rt_learn PRIVATE
+  src/column_match.cpp src/describe.cpp src/features.cpp src/sealed_lines.cpp src/stored_schema.cpp
+  src/weights_and_groups.cpp)
 
 add_subdirectory(src/learners)

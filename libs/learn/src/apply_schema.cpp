@@ -1,4 +1,6 @@
+#include "column_match.hpp"
 #include "dataset_blob.hpp"
+#include "features.hpp"
 #include "label.hpp"
 #include "messages.hpp"
 #include "weights_and_groups.hpp"
@@ -6,64 +8,13 @@
 #include <table/cell_text.hpp>
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace rt::learn {
 namespace {
 
 using namespace internal;
 
-/// Whether the training file had no header, which left its columns with the names c1 to cN.
-bool has_numbered_columns(const Schema& schema) {
-  for (std::size_t index = 0; index < schema.columns.size(); ++index) {
-    if (schema.columns[index] != cat({"c", std::to_string(index + 1)})) return false;
-  }
-  return !schema.columns.empty();
-}
-
-/// Finds a schema's columns in a table.
-class ColumnMatch {
- public:
-  ColumnMatch(const Schema& schema, table::TableView table) : table_(table) {
-    const bool names_help = !has_numbered_columns(schema) || table.find(schema.features.at(0).name);
-    by_position_ = !table.has_header() || !names_help;
-    if (!by_position_) {
-      for (std::size_t index = 0; index < table.columns(); ++index)
-        indices_[table.column(index).name()] = index;
-      return;
-    }
-    const std::size_t all = schema.columns.size();
-    if (table.columns() != all && table.columns() + 1 != all) {
-      throw Error(cat({table.source(), " has ", counted(table.columns(), "column"),
-                       ", which are matched by position for want of a header; it needs the training file's ",
-                       std::to_string(all), ", or those without the label"}));
-    }
-    std::size_t index = 0;
-    for (const std::string& name : schema.columns) {
-      if (name != schema.label || table.columns() == all) indices_[name] = index++;
-    }
-  }
-
-  bool by_position() const { return by_position_; }
-
-  std::optional<table::Column> find(std::string_view name) const {
-    if (const auto found = indices_.find(name); found != indices_.end()) return table_.column(found->second);
-    const auto index = by_position_ ? std::nullopt : table_.find(name);
-    return index ? std::optional(table_.column(*index)) : std::nullopt;
-  }
-
-  table::Column column(std::string_view name) const {
-    if (const auto found = find(name)) return *found;
-    if (!by_position_) return table_.column(table_.index_of(name));
-    throw Error(cat({table_.source(), " has one column fewer than the training file, so it lacks the label ",
-                     in_quotes(name), " and cannot be scored; add that column"}));
-  }
-
- private:
-  table::TableView table_;
-  bool by_position_ = false;
-  std::unordered_map<std::string_view, std::size_t> indices_;
-};
+constexpr std::string_view warning_mark = "warning: ";
 
 void remark_on_spelling(const Encoded& encoded, std::span<const std::string> categories,
                         const table::Column& column, std::string_view about, Dataset& dataset) {
@@ -107,20 +58,40 @@ std::vector<double> read_labels(const table::Column& column, std::string_view so
   return std::move(labels.cells);
 }
 
-std::vector<double> read_feature(const Feature& feature, const table::Column& column, std::string_view source,
-                                 Dataset& dataset) {
-  const bool number = feature.type == FeatureType::number;
+std::string_view kind_of(FeatureType type) {
+  if (type == FeatureType::category) return "unseen in training";
+  return type == FeatureType::number ? "no number" : type == FeatureType::boolean ? "no boolean" : "no date";
+}
+
+std::vector<double> read_column(const Feature& feature, const table::Column& column, std::string_view source,
+                                Dataset& dataset) {
   const std::string about = about_column(source, column.name());
-  Encoded encoded = number ? as_numbers(column) : as_categories(column, feature.categories);
+  Encoded encoded = encode_column(feature, column);
   remark_on_spelling(encoded, feature.categories, column, about, dataset);
   if (encoded.unmatched > 0) {
+    const bool most = 2 * encoded.unmatched > encoded.present;
     dataset.notices.push_back(
-        cat({about, std::to_string(encoded.unmatched), " of ", counted(encoded.present, "value"),
-             " taken as missing for being ", number ? "no number" : "unseen in training", ", such as ",
-             in_quotes(encoded.unmatched_example),
-             2 * encoded.unmatched > encoded.present ? "; check that this is the right column" : ""}));
+        cat({most ? warning_mark : "", about, std::to_string(encoded.unmatched), " of ",
+             counted(encoded.present, "value"), " taken as missing for being ", kind_of(feature.type),
+             ", such as ", in_quotes(encoded.unmatched_example),
+             most ? "; check that this is the right column, written as in training" : ""}));
   }
   return std::move(encoded.cells);
+}
+
+void write_features(const ColumnMatch& match, std::string_view source, DatasetWriter& writer,
+                    Dataset& dataset) {
+  const std::vector<Feature>& features = dataset.schema.features;
+  std::vector<double> cells;
+  for (std::size_t index = 0; index < features.size(); ++index) {
+    const Feature& feature = features[index];
+    const bool is_date = is_part_of_date(feature.type);
+    const bool is_read = is_date && index > 0 && features[index - 1].name == feature.name &&
+                         is_part_of_date(features[index - 1].type);
+    if (!is_read) cells = read_column(feature, match.column(feature.name), source, dataset);
+    is_date ? writer.set_feature(index, part_of_dates(feature.type, cells))
+            : writer.set_feature(index, cells);
+  }
 }
 
 void remark_on_missing_words(table::TableView table, Dataset& dataset) {
@@ -133,6 +104,10 @@ void remark_on_missing_words(table::TableView table, Dataset& dataset) {
 }
 
 }  // namespace
+
+std::string notice_line(std::string_view notice) {
+  return cat({notice.starts_with(warning_mark) ? "" : "note: ", notice, "\n"});
+}
 
 table::CsvOptions csv_options_for(const Schema& schema, table::CsvOptions own) {
   // Naming a column again must not make it one that the file has to have.
@@ -178,10 +153,7 @@ Dataset apply_schema(const Schema& schema, table::TableView table, Labels labels
   }
 
   DatasetWriter writer(schema, rows, {label_cells, weights});
-  for (std::size_t index = 0; index < schema.features.size(); ++index) {
-    const Feature& feature = schema.features[index];
-    writer.set_feature(index, read_feature(feature, match.column(feature.name), table.source(), dataset));
-  }
+  write_features(match, table.source(), writer, dataset);
   dataset.blob = std::move(writer).finish();
   return dataset;
 }

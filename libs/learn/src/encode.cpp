@@ -3,6 +3,7 @@
 #include "messages.hpp"
 
 #include <table/cell_text.hpp>
+#include <table/dates.hpp>
 #include <table/numbers.hpp>
 
 #include <algorithm>
@@ -52,6 +53,23 @@ std::string number_key(std::string_view text) {
   return number && number->unit.empty() ? number_text(number->value) : std::string();
 }
 
+std::string boolean_key(std::string_view text) {
+  const auto value = table::internal::parse_boolean(table::internal::loose_key(text));
+  return !value ? "" : *value ? "1" : "0";
+}
+
+/// Only of a date that leaves no doubt about its order.
+double settled_time(std::string_view text) {
+  const auto date = table::internal::parse_date(text);
+  if (!date || date->shape != table::internal::WrittenDate::Shape::settled) return no_value;
+  return date->time(table::DateOrder::ymd).value_or(no_value);
+}
+
+std::string date_key(std::string_view text) {
+  const double time = settled_time(text);
+  return std::isnan(time) ? "" : number_text(time);
+}
+
 void count_cell(Encoded& encoded, const Column& column, std::size_t row) {
   ++encoded.present;
   if (std::isnan(encoded.cells[row]) && encoded.unmatched++ == 0)
@@ -59,14 +77,29 @@ void count_cell(Encoded& encoded, const Column& column, std::size_t row) {
 }
 
 /// Gives each cell of a text column the value of its level.
-void spread(const Column& column, std::span<const double> level_values, Encoded& encoded) {
+template <class ValueOf>
+void encode_levels(const Column& column, ValueOf value_of, Encoded& encoded) {
+  std::vector<double> values(column.level_count());
+  for (std::size_t level = 0; level < values.size(); ++level) values[level] = value_of(column.level(level));
   const std::span<const std::int32_t> codes = column.codes();
   encoded.cells.assign(codes.size(), no_value);
   for (std::size_t row = 0; row < codes.size(); ++row) {
     if (codes[row] == Column::missing_code) continue;
-    encoded.cells[row] = level_values[codes[row]];
+    encoded.cells[row] = values[codes[row]];
     if (std::isnan(encoded.cells[row]) && table::internal::is_missing_number(column.level(codes[row])))
       continue;
+    count_cell(encoded, column, row);
+  }
+}
+
+/// Gives each cell of any other column the value of its row.
+template <class ValueOf>
+void encode_rows(const Column& column, ValueOf value_of, Encoded& encoded) {
+  const std::span<const double> numbers = column.numbers();
+  encoded.cells.assign(numbers.size(), no_value);
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    if (std::isnan(numbers[row])) continue;
+    encoded.cells[row] = value_of(row, numbers[row]);
     count_cell(encoded, column, row);
   }
 }
@@ -74,48 +107,79 @@ void spread(const Column& column, std::span<const double> level_values, Encoded&
 }  // namespace
 
 Encoded as_numbers(const Column& column) {
-  Encoded encoded{.cells = {column.numbers().begin(), column.numbers().end()}};
-  if (column.type() == ColumnType::number) return encoded;
+  Encoded encoded;
+  if (column.type() != ColumnType::text) {
+    const bool is_date = column.type() == ColumnType::date;
+    encode_rows(
+        column, [&](std::size_t, double number) { return is_date ? no_value : number; }, encoded);
+    return encoded;
+  }
   table::internal::DecimalVotes votes;
   for (std::size_t level = 0; level < column.level_count(); ++level) votes.add(column.level(level));
   const char decimal = votes.winner().value_or(column.decimal().value_or('.'));
-  std::vector<double> values(column.level_count());
-  for (std::size_t level = 0; level < values.size(); ++level) {
-    const auto number = table::internal::parse_written_number(column.level(level), decimal);
-    values[level] = number ? number->value : no_value;
-  }
-  spread(column, values, encoded);
+  const auto value_of = [&](std::string_view text) {
+    const auto number = table::internal::parse_written_number(text, decimal);
+    return number ? number->value : no_value;
+  };
+  encode_levels(column, value_of, encoded);
+  return encoded;
+}
+
+Encoded as_booleans(const Column& column) {
+  const auto of_text = [](std::string_view text) {
+    const std::string key = boolean_key(text);
+    return key.empty() ? no_value : key[0] - '0';
+  };
+  const auto of_number = [](std::size_t, double number) {
+    return number == 0 || number == 1 ? number : no_value;
+  };
+  Encoded encoded;
+  column.type() == ColumnType::text ? encode_levels(column, of_text, encoded)
+                                    : encode_rows(column, of_number, encoded);
+  return encoded;
+}
+
+Encoded as_dates(const Column& column) {
+  Encoded encoded;
+  const auto of_number = [&](std::size_t row, double number) {
+    if (column.type() == ColumnType::date) return number;
+    const std::optional<double> time = table::internal::time_of_number(number);
+    if (time && encoded.loose_spelling.empty()) {
+      encoded.loose_spelling = column.text(row);
+      encoded.loose_category = table::internal::date_text(*time);
+    }
+    return time.value_or(no_value);
+  };
+  column.type() == ColumnType::text ? encode_levels(column, settled_time, encoded)
+                                    : encode_rows(column, of_number, encoded);
   return encoded;
 }
 
 Encoded as_categories(const Column& column, std::span<const std::string> categories) {
   CategoryIndex exact(categories, exact_key);
-  CategoryIndex loose(categories, table::internal::loose_key);
   CategoryIndex numeric(categories, number_key);
+  std::vector<CategoryIndex> loose{{categories, table::internal::loose_key}, {categories, date_key}};
+  // Among three or more, Y and N are no more than letters.
+  if (categories.size() == 2) loose.emplace_back(categories, boolean_key);
   Encoded encoded;
   const auto index_of = [&](std::string_view text) {
     double index = exact.find(text);
-    if (!std::isnan(index)) return index;
-    index = loose.find(text);
-    if (std::isnan(index)) return numeric.find(text);
-    encoded.loose_spelling = text;
-    encoded.loose_category = categories[static_cast<std::size_t>(index)];
+    if (std::isnan(index)) index = numeric.find(text);
+    for (std::size_t way = 0; way < loose.size() && std::isnan(index); ++way) {
+      if (std::isnan(index = loose[way].find(text))) continue;
+      encoded.loose_spelling = text;
+      encoded.loose_category = categories[static_cast<std::size_t>(index)];
+    }
     return index;
   };
-
-  if (column.type() == ColumnType::text) {
-    std::vector<double> indices(column.level_count());
-    for (std::size_t level = 0; level < indices.size(); ++level)
-      indices[level] = index_of(column.level(level));
-    spread(column, indices, encoded);
-    return encoded;
-  }
-  encoded.cells.assign(column.numbers().size(), no_value);
-  for (std::size_t row = 0; row < encoded.cells.size(); ++row) {
-    if (column.is_missing(row)) continue;
-    encoded.cells[row] = index_of(column.text(row));
-    count_cell(encoded, column, row);
-  }
+  std::unordered_map<double, double> known;
+  const auto index_of_row = [&](std::size_t row, double number) {
+    const auto [entry, is_new] = known.try_emplace(number);
+    if (is_new) entry->second = index_of(column.text(row));
+    return entry->second;
+  };
+  column.type() == ColumnType::text ? encode_levels(column, index_of, encoded)
+                                    : encode_rows(column, index_of_row, encoded);
   return encoded;
 }
 

@@ -13,16 +13,23 @@ struct Encoded {
   std::size_t present = 0;
   std::size_t unmatched = 0;
   std::string unmatched_example{};
-  /// A spelling that matched only loosely, and the category it was taken for.
+  /// A spelling that matched only loosely, and what it was taken for.
   std::string loose_spelling{};
   std::string loose_category{};
 };
 
-/// The cells' values.
+/// The cells' values. A boolean is 0 or 1.
 Encoded as_numbers(const table::Column& column);
 
+/// 0 or 1, from any word for false or true, or from those numbers.
+Encoded as_booleans(const table::Column& column);
+
+/// Seconds since 1970. A number counts if it is a date in disguise, such as a spreadsheet's count of days.
+Encoded as_dates(const table::Column& column);
+
 /// The cells' indices in `categories`. A cell matches exactly, or else the one category that differs from
-/// it only in case, typography or a final full stop, or else the one that is the same number.
+/// it only in case, typography or a final full stop, or else the one that is the same number,
+/// boolean or date.
 Encoded as_categories(const table::Column& column, std::span<const std::string> categories);
 
 /// The distinct values that a text column has in `rows`, in byte order.

@@ -39,9 +39,10 @@ LabelValues values_of(const Column& column, std::span<const std::uint32_t> used)
   const std::size_t rows_per_class = rows <= 1000 ? 10 : 20;
   const bool whole = std::all_of(numbers.begin(), numbers.end(), [](double n) { return n == std::trunc(n); });
   LabelValues values{.count = numbers.size()};
-  values.look_like_classes = whole && values.count <= max_classes && values.count * rows_per_class <= rows;
+  values.look_like_classes = column.type() != ColumnType::number ||
+                             (whole && values.count <= max_classes && values.count * rows_per_class <= rows);
   for (std::size_t i = 0; i < std::min(values.count, max_classes); ++i)
-    values.texts.push_back(number_text(numbers[i]));
+    values.texts.push_back(column.text_of(numbers[i]));
   return values;
 }
 

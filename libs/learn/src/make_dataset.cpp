@@ -1,4 +1,5 @@
 #include "dataset_blob.hpp"
+#include "features.hpp"
 #include "label.hpp"
 #include "messages.hpp"
 #include "weights_and_groups.hpp"
@@ -11,22 +12,6 @@ namespace {
 
 using namespace internal;
 using Rows = std::span<const std::uint32_t>;
-
-/// A missing cell counts as a value, since that a cell is missing can say something.
-bool is_constant(const table::Column& column, Rows rows) {
-  const std::uint32_t first = rows[0];
-  return std::all_of(rows.begin(), rows.end(), [&](std::uint32_t row) {
-    if (column.type() == table::ColumnType::text) return column.codes()[row] == column.codes()[first];
-    return column.numbers()[row] == column.numbers()[first] ||
-           (column.is_missing(row) && column.is_missing(first));
-  });
-}
-
-/// Names and ids would only be learned by heart. A float also counts exactly no further than 2^24.
-bool is_nearly_unique(const Feature& feature, Rows rows) {
-  constexpr std::size_t max_categories = std::size_t{1} << 24;
-  return 100 * feature.categories.size() > 99 * rows.size() || feature.categories.size() > max_categories;
-}
 
 /// What the options make of each column. All others are features until they prove useless.
 std::vector<ColumnUse> given_uses(table::TableView table, const DatasetOptions& options) {
@@ -58,18 +43,12 @@ std::vector<table::Column> choose_features(table::TableView table, Rows rows, Da
     dataset.schema.columns.emplace_back(column.name());
     ColumnUse& use = dataset.uses[index];
     if (use != ColumnUse::feature) continue;
-    Feature feature{.name = std::string(column.name())};
-    if (column.type() == table::ColumnType::text) {
-      feature.type = FeatureType::category;
-      feature.categories = levels_in(column, rows);
+    use = judge_column(column, rows);
+    if (use != ColumnUse::feature) {
+      (use == ColumnUse::constant ? constant : unique).emplace_back(column.name());
+      continue;
     }
-    if (is_constant(column, rows)) {
-      use = ColumnUse::constant;
-      constant.push_back(feature.name);
-    } else if (is_nearly_unique(feature, rows)) {
-      use = ColumnUse::unique;
-      unique.push_back(feature.name);
-    } else {
+    for (Feature& feature : features_of(column, rows)) {
       dataset.schema.features.push_back(std::move(feature));
       sources.push_back(column);
     }
@@ -135,10 +114,13 @@ Dataset make_dataset(table::TableView table, const DatasetOptions& options) {
   DatasetWriter writer(dataset.schema, rows, {labels.cells, weights, groups.of_row, groups.count});
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const Feature& feature = dataset.schema.features[index];
-    if (feature.type == FeatureType::number) {
-      writer.set_feature(index, sources[index].numbers());
+    const table::Column& column = sources[index];
+    if (feature.type == FeatureType::category) {
+      writer.set_feature(index, as_categories(column, feature.categories).cells);
+    } else if (is_part_of_date(feature.type)) {
+      writer.set_feature(index, part_of_dates(feature.type, column.numbers()));
     } else {
-      writer.set_feature(index, as_categories(sources[index], feature.categories).cells);
+      writer.set_feature(index, column.numbers());
     }
   }
   dataset.blob = std::move(writer).finish();

@@ -131,4 +131,15 @@ bool is_missing_number(std::string_view text) {
                      [&](std::string_view word) { return same_letters(word, text); });
 }
 
+std::optional<bool> parse_boolean(std::string_view text) {
+  constexpr std::array yes{"1"sv,    "true"sv, "t"sv,    "yes"sv, "y"sv,  "on"sv,
+                           "wahr"sv, "ja"sv,   "vrai"sv, "oui"sv, "sí"sv, "verdadero"sv};
+  constexpr std::array no{"0"sv,      "false"sv, "f"sv,    "no"sv,  "n"sv,    "off"sv,
+                          "falsch"sv, "nein"sv,  "faux"sv, "non"sv, "falso"sv};
+  const auto is_text = [&](std::string_view word) { return same_letters(word, text); };
+  if (std::any_of(yes.begin(), yes.end(), is_text)) return true;
+  if (std::any_of(no.begin(), no.end(), is_text)) return false;
+  return {};
+}
+
 }  // namespace rt::table::internal

@@ -1,44 +1,69 @@
-// Most columns are plain numbers or plainly text, and are read in one pass. A column is taken for numbers
-// until a cell is anything else. From then on its spellings are collected, and the rows before that cell
-// are read again afterwards.
+// Most columns are plain numbers, plain dates or plainly text, and are read in one pass. A column is taken
+// for numbers, or dates, until a cell is anything else. From then on its spellings are collected, and the
+// rows before that cell are read again afterwards.
 #pragma once
 
 #include "column_type.hpp"
+
+#include <table/numbers.hpp>
 
 namespace rt::table::internal {
 
 /// Collects the cells of one column.
 class ColumnBuilder {
  public:
-  /// A column that is planned as text stays text whatever it holds. One planned as numbers may turn out text.
-  ColumnBuilder(const ColumnReading& plan, std::size_t expected_rows, Context& context);
+  /// A column that is planned as text stays text whatever it holds. Any other may turn out otherwise.
+  ColumnBuilder(ColumnReading plan, std::size_t expected_rows, Context& context);
 
   /// Takes the next row's cell.
-  void add(std::string_view cell, std::size_t line);
+  void add(std::string_view cell, std::size_t line) {
+    double value = 0;
+    if (state_ == State::words) {
+      spellings_.codes.push_back(code_of(cell, line));
+    } else if (state_ == State::numbers && parse_short_number(cell, decimal_, value) &&
+               !is_declared_missing(cell)) {
+      numbers_.push_back(value);
+    } else if (!add_value(cell)) {
+      start_words(cell, line);
+    }
+  }
 
   /// How many rows from the top must be given to `add_again`.
   std::size_t rows_to_repeat() const { return rows_to_repeat_; }
   void add_again(std::size_t row, std::string_view cell, std::size_t line);
 
   /// Whether every cell so far was empty.
-  bool is_blank() const { return !collects_words_ && !has_numbers_ && missing_words_.empty(); }
+  bool is_blank() const { return state_ == State::undecided && missing_words_.empty(); }
 
-  ColumnData finish(std::string name) &&;
+  ColumnData finish() &&;
 
  private:
-  bool add_number(std::string_view cell);
-  std::int32_t code_of(std::string_view cell, std::size_t line);
+  enum class State : std::uint8_t { undecided, numbers, dates, words };
 
-  Context& context_;
-  bool verbatim_;
-  bool is_text_;
-  std::optional<char> decimal_;
-  bool collects_words_;
-  bool has_numbers_ = false;
-  std::size_t rows_to_repeat_ = 0;
+  bool add_value(std::string_view cell);
+  std::optional<double> value_of(std::string_view cell);
+  void start_words(std::string_view cell, std::size_t line);
+
+  bool is_declared_missing(std::string_view cell) const {
+    return has_declared_ && context_.is_declared_missing(cell);
+  }
+
+  std::int32_t code_of(std::string_view cell, std::size_t line) {
+    if (cell.empty() || is_declared_missing(cell)) return Column::missing_code;
+    const std::int32_t code = spellings_.words.add(cell);
+    if (static_cast<std::size_t>(code) == spellings_.lines.size()) spellings_.lines.push_back(line);
+    return code;
+  }
+
+  State state_;
+  char decimal_;
+  bool has_declared_;
   std::vector<double> numbers_;
-  std::vector<std::string> missing_words_;
   Spellings spellings_;
+  Context& context_;
+  ColumnReading plan_;
+  std::size_t rows_to_repeat_ = 0;
+  std::vector<std::string> missing_words_;
 };
 
 }  // namespace rt::table::internal

@@ -1,11 +1,9 @@
 #include "column_plan.hpp"
 
 #include "dialect.hpp"
-#include "names.hpp"
 
+#include <table/names.hpp>
 #include <table/numbers.hpp>
-
-#include <unordered_map>
 
 namespace rt::table::internal {
 namespace {
@@ -16,15 +14,13 @@ using Records = std::span<const Record>;
 using Precedents = std::vector<const ColumnReading*>;
 
 Precedents match_by_name(std::span<const std::string_view> names, const Reading& like) {
-  std::unordered_map<std::string_view, std::size_t> exact;
-  for (std::size_t index = 0; index < names.size(); ++index) exact.emplace(names[index], index);
+  std::vector<std::string_view> known;
+  known.reserve(like.columns.size());
+  for (const ColumnReading& column : like.columns) known.push_back(column.name);
+  const auto indices = NameIndex(names).match(known);
   Precedents precedents(names.size());
-  for (const ColumnReading& column : like.columns) {
-    if (const auto found = exact.find(column.name); found != exact.end()) {
-      precedents[found->second] = &column;
-    } else if (const auto index = find_name(names, column.name); index && precedents[*index] == nullptr) {
-      precedents[*index] = &column;
-    }
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    if (indices[i]) precedents[*indices[i]] = &like.columns[i];
   }
   return precedents;
 }
@@ -80,6 +76,7 @@ std::vector<ColumnReading> plan_columns(const Heading& heading, Records rows, ch
   std::vector<ColumnReading> plans(names.size());
   for (std::size_t index = 0; index < plans.size(); ++index) {
     if (precedents[index] != nullptr) plans[index] = *precedents[index];
+    plans[index].name = names[index];
     if (!inherits_marks) plans[index].decimal = decimal;
   }
   for (const std::string& name : options.text) {

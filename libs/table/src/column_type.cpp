@@ -3,37 +3,8 @@
 #include <table/cell_text.hpp>
 #include <table/numbers.hpp>
 
-#include <cmath>
-#include <limits>
-#include <optional>
-
 namespace rt::table::internal {
 namespace {
-
-constexpr double missing_number = std::numeric_limits<double>::quiet_NaN();
-
-/// What comes of reading each of a column's words as a number.
-struct NumberReading {
-  std::vector<double> values;
-  std::size_t number_rows = 0;
-  std::size_t stray_rows = 0;
-  std::size_t distinct_numbers = 0;
-  std::string unit;
-  /// The earliest word of each kind that needs a remark.
-  std::optional<std::size_t> stray{}, padded{}, rounded{}, reworded{};
-};
-
-/// Says something about one word of one column.
-struct Remarks {
-  std::string_view column;
-  const Spellings& cells;
-  Context& context;
-
-  void add(std::size_t word, std::string_view message) const {
-    context.notices.push_back(cat({place(context.source, cells.lines[word]), ", column ", in_quotes(column),
-                                   ": ", in_quotes(cells.words[word]), " ", message}));
-  }
-};
 
 /// A column may contradict the file's decimal mark, as one pasted in from elsewhere does.
 std::optional<char> decimal_of(const Dictionary& words, std::optional<char> file_decimal,
@@ -43,79 +14,6 @@ std::optional<char> decimal_of(const Dictionary& words, std::optional<char> file
   DecimalVotes votes;
   for (std::size_t word = 0; word < std::min(words.size(), max_votes); ++word) votes.add(words[word]);
   return votes.winner() ? votes.winner() : file_decimal;
-}
-
-/// Gives up, with no number rows, as soon as half the column is something else.
-NumberReading read_numbers(const Spellings& cells, char decimal) {
-  std::vector<std::size_t> rows(cells.words.size());
-  for (std::int32_t code : cells.codes) {
-    if (code != Column::missing_code) ++rows[code];
-  }
-  NumberReading reading{.values = std::vector<double>(rows.size(), missing_number)};
-  for (std::size_t word = 0; word < rows.size(); ++word) {
-    const auto keep_earliest = [&](std::optional<std::size_t>& earliest) {
-      if (!earliest || cells.lines[word] < cells.lines[*earliest]) earliest = word;
-    };
-    const std::string_view text = cells.words[word];
-    if (is_missing_number(text)) continue;
-    const auto number = parse_written_number(text, decimal);
-    if (number && reading.unit.empty()) reading.unit = number->unit;
-    if (!number || (!number->unit.empty() && number->unit != reading.unit)) {
-      keep_earliest(reading.stray);
-      reading.stray_rows += rows[word];
-      if (2 * reading.stray_rows > cells.codes.size()) return {};
-      continue;
-    }
-    reading.values[word] = number->value;
-    reading.number_rows += rows[word];
-    ++reading.distinct_numbers;
-    if (is_padded_code(text)) keep_earliest(reading.padded);
-    const bool whole = text.find_first_not_of("+-0123456789") == std::string_view::npos;
-    if (whole && std::abs(number->value) > max_exact_integer) keep_earliest(reading.rounded);
-    if (double plain = 0; !parse_plain_number(text, decimal, plain)) keep_earliest(reading.reworded);
-  }
-  return reading;
-}
-
-/// Few distinct numbers beside a word are likelier categories, such as 1, 2, 3 and "more", than a slip.
-bool is_number_column(const NumberReading& reading, const Remarks& remarks) {
-  constexpr std::size_t numbers_per_stray = 20;
-  constexpr std::size_t max_category_numbers = 10;
-  if (reading.number_rows <= reading.stray_rows) return false;
-  if (reading.padded) {
-    remarks.add(*reading.padded, "has a leading zero, so the column is read as text");
-    return false;
-  }
-  if (!reading.stray) return true;
-  if (reading.number_rows < numbers_per_stray * reading.stray_rows ||
-      reading.distinct_numbers <= max_category_numbers) {
-    remarks.add(*reading.stray,
-                "is not a number, so the column is read as text; pass it to --missing if it "
-                "stands for no value, or check --decimal");
-    return false;
-  }
-  remarks.add(*reading.stray, cat({"is not a number; ", counted(reading.stray_rows, "such cell"),
-                                   " read as missing; pass the column to --text to keep every word"}));
-  return true;
-}
-
-ColumnData number_column(const NumberReading& reading, const Remarks& remarks) {
-  if (reading.rounded)
-    remarks.add(*reading.rounded, "is rounded; pass the column to --text to keep every digit");
-  if (reading.reworded) {
-    remarks.add(*reading.reworded, cat({"is read as ", number_text(reading.values[*reading.reworded]),
-                                        "; pass --decimal or --text if that is wrong"}));
-  }
-  const Spellings& cells = remarks.cells;
-  for (std::size_t word = 0; word < cells.words.size(); ++word) {
-    if (is_missing_number(cells.words[word])) remarks.context.note_missing_word(cells.words[word]);
-  }
-  ColumnData column{.name = std::string(remarks.column)};
-  column.numbers.reserve(cells.codes.size());
-  for (std::int32_t code : cells.codes) {
-    column.numbers.push_back(code == Column::missing_code ? missing_number : reading.values[code]);
-  }
-  return column;
 }
 
 /// Near twins stay apart, since case can matter, but they are more often a slip. Free text is not checked.
@@ -140,15 +38,54 @@ void remark_on_twins(const Remarks& remarks) {
 
 }  // namespace
 
-ColumnData infer_column(const std::string& name, Spellings cells, std::optional<char> decimal,
-                        Context& context) {
-  const Remarks remarks{name, cells, context};
-  decimal = decimal_of(cells.words, decimal, context);
-  const NumberReading reading = read_numbers(cells, decimal.value_or('.'));
-  ColumnData column = is_number_column(reading, remarks) ? number_column(reading, remarks)
-                                                         : text_column(name, std::move(cells), context);
-  column.decimal = decimal;
-  return column;
+std::vector<std::size_t> Spellings::rows_by_word() const {
+  std::vector<std::size_t> rows(words.size());
+  for (std::int32_t code : codes) {
+    if (code != Column::missing_code) ++rows[code];
+  }
+  return rows;
+}
+
+std::vector<double> Spellings::spread(std::span<const double> values) const {
+  std::vector<double> numbers;
+  numbers.reserve(codes.size());
+  for (std::int32_t code : codes)
+    numbers.push_back(code == Column::missing_code ? missing_number : values[code]);
+  return numbers;
+}
+
+void Remarks::add(std::size_t word, std::string_view message) const {
+  context.notices.push_back(cat({context.place_of(cells.lines[word]), ", column ", in_quotes(column), ": ",
+                                 in_quotes(cells.words[word]), " ", message}));
+}
+
+void Remarks::note_missing_words() const {
+  for (std::size_t word = 0; word < cells.words.size(); ++word) {
+    if (is_missing_number(cells.words[word])) context.note_missing_word(cells.words[word]);
+  }
+}
+
+void Remarks::add_strays(std::size_t word, std::size_t rows, std::string_view kind, bool stays_text) const {
+  if (stays_text) {
+    add(word,
+        cat({"is not a ", kind, ", so the column is read as text; pass it to --missing if it stands for no ",
+             "value, or check ", kind == "date" ? "--date-order" : "--decimal"}));
+  } else {
+    add(word, cat({"is not a ", kind, "; ", counted(rows, "such cell"),
+                   " read as missing; pass the column to --text to keep every word"}));
+  }
+}
+
+ColumnData infer_column(const ColumnReading& plan, Spellings cells, Context& context) {
+  const Remarks remarks{plan.name, cells, context};
+  const std::optional<char> decimal = decimal_of(cells.words, plan.decimal, context);
+  std::optional<ColumnData> column = boolean_column(remarks);
+  if (!column) column = date_column(plan, remarks);
+  if (!column) column = number_column(decimal, remarks);
+  if (!column) column = text_column(plan.name, std::move(cells), context);
+  column->name = plan.name;
+  column->decimal = decimal;
+  return std::move(*column);
 }
 
 ColumnData text_column(std::string name, Spellings cells, Context& context) {

@@ -1,34 +1,25 @@
 #include "column_builder.hpp"
 #include "column_plan.hpp"
-#include "dialect.hpp"
-#include "encoding.hpp"
-#include "heading.hpp"
 #include "pack.hpp"
-#include "row_reader.hpp"
+#include "part.hpp"
 
 #include <rt/table/csv.hpp>
 #include <table/cell_text.hpp>
 #include <table/read_file.hpp>
 
+#include <deque>
+
 namespace rt::table {
 namespace {
 
 using namespace internal;
+using Parts = std::deque<Part>;
 
-/// No file has more rows than this. Knowing it first lets a huge table be refused before it is built.
-std::size_t count_lines(std::string_view text) {
-  const auto count = [&](char end) {
-    std::size_t found = 0;
-    for (std::size_t at = text.find(end); at != std::string_view::npos; at = text.find(end, at + 1)) {
-      if (end == '\n' || text[at + 1] != '\n') ++found;
-    }
-    return found;
-  };
-  return count('\n') + count('\r');
-}
-
-std::vector<ColumnBuilder> make_builders(std::span<const ColumnReading> plans, std::size_t lines,
-                                         Context& context) {
+/// Knowing the number of lines first lets a huge table be refused before it is built.
+std::vector<ColumnBuilder> make_builders(const Parts& parts, Context& context) {
+  const std::vector<ColumnReading> plans =
+      plan_columns(parts[0].heading(), parts[0].first_rows(), parts[0].delimiter(), context);
+  const std::size_t lines = context.files.back().lines_before + parts.back().lines();
   if (lines > max_cells / plans.size()) {
     throw Error(cat({context.source, " has ", counted(lines, "line"), " of ", counted(plans.size(), "column"),
                      ", more than the limit of ", counted(max_cells, "cell"), "; use a sample of its rows"}));
@@ -40,21 +31,37 @@ std::vector<ColumnBuilder> make_builders(std::span<const ColumnReading> plans, s
 }
 
 /// Returns the number of rows.
-std::size_t fill(std::span<ColumnBuilder> builders, RowReader reader, Context& context) {
-  RowReader again = reader;
+std::size_t fill(std::span<ColumnBuilder> builders, const Parts& parts, Context& context) {
+  const std::string_view source = context.source;
   Record row;
   std::size_t rows = 0;
-  for (; reader.next(row); ++rows) {
-    for (std::size_t i = 0; i < builders.size(); ++i) builders[i].add(row.fields[i], row.line);
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    context.source = parts[part].name();
+    const std::span<const std::size_t> fields = parts[part].fields();
+    RowReader reader = parts[part].rows(context);
+    for (; reader.next(row); ++rows) {
+      const std::size_t line = context.files[part].lines_before + row.line;
+      for (std::size_t i = 0; i < fields.size(); ++i) builders[i].add(row.fields[fields[i]], line);
+    }
+    reader.report(context);
   }
-  reader.report(context);
-
-  std::size_t repeated = 0;
-  for (const ColumnBuilder& builder : builders) repeated = std::max(repeated, builder.rows_to_repeat());
-  for (std::size_t index = 0; index < repeated && again.next(row); ++index) {
-    for (std::size_t i = 0; i < builders.size(); ++i) builders[i].add_again(index, row.fields[i], row.line);
-  }
+  context.source = source;
   return rows;
+}
+
+/// Gives the columns that turned from values to words the rows before the turn.
+void repeat_rows(std::span<ColumnBuilder> builders, const Parts& parts, const Context& context) {
+  std::size_t wanted = 0;
+  for (const ColumnBuilder& builder : builders) wanted = std::max(wanted, builder.rows_to_repeat());
+  Record row;
+  for (std::size_t part = 0, index = 0; index < wanted; ++part) {
+    const std::span<const std::size_t> fields = parts[part].fields();
+    for (RowReader reader = parts[part].rows(context); index < wanted && reader.next(row); ++index) {
+      const std::size_t line = context.files[part].lines_before + row.line;
+      for (std::size_t i = 0; i < fields.size(); ++i)
+        builders[i].add_again(index, row.fields[fields[i]], line);
+    }
+  }
 }
 
 std::vector<ColumnData> finish(std::vector<ColumnBuilder> builders, const Heading& heading) {
@@ -64,8 +71,7 @@ std::vector<ColumnData> finish(std::vector<ColumnBuilder> builders, const Headin
     builders.pop_back();
   std::vector<ColumnData> columns;
   columns.reserve(builders.size());
-  for (std::size_t i = 0; i < builders.size(); ++i)
-    columns.push_back(std::move(builders[i]).finish(heading.names[i]));
+  for (ColumnBuilder& builder : builders) columns.push_back(std::move(builder).finish());
   return columns;
 }
 
@@ -79,30 +85,42 @@ CsvOptions with_inherited(CsvOptions options) {
   return options;
 }
 
-Table parse(std::string bytes, const CsvOptions& given, std::string_view source) {
-  constexpr std::size_t sample_records = 500;
+/// `bytes_of` gives the content of the file at an index of `names`.
+template <class BytesOf>
+Parts open_parts(std::span<const std::string> names, BytesOf bytes_of, Context& context) {
+  const std::string_view source = context.source;
+  Parts parts;
+  std::size_t bytes = 0;
+  std::size_t lines = 0;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    context.source = names[index];
+    const Part& part = parts.emplace_back(bytes_of(index), parts.empty() ? nullptr : &parts[0], context);
+    check_input_size(source, bytes += part.bytes() - 1);
+    if (part.is_empty()) {
+      parts.pop_back();
+      continue;
+    }
+    context.files.push_back({part.name(), lines});
+    lines += part.lines();
+  }
+  context.source = source;
+  if (parts.empty()) throw Error(cat({source, " is empty; export the table again"}));
+  return parts;
+}
+
+template <class BytesOf>
+Table parse(std::span<const std::string> names, BytesOf bytes_of, const CsvOptions& given,
+            std::string_view source) {
   const CsvOptions options = with_inherited(given);
   Context context{source, options};
-  std::string text = to_utf8(std::move(bytes), context);
-  if (!text.ends_with('\n')) text += '\n';
-
-  const char delimiter = choose_delimiter(text, context);
-  Scanner scanner(text, delimiter, source);
-  const std::vector<Record> sample = take_sample(scanner, sample_records);
-  if (sample.empty()) throw Error(cat({source, " is empty; export the table again"}));
-  const Heading heading = find_heading(sample, context);
-  const auto no_rows = [&] {
-    return Error(cat({source, " has a header but no rows; pass --no-header if that line is a row"}));
-  };
-  const std::vector<ColumnReading> plans =
-      plan_columns(heading, std::span(sample).subspan(heading.first_row), delimiter, context);
-
-  // The sample has no empty rows, so the rows start where the heading ends, not at the sample's next record.
-  if (heading.first_row > 0) scanner.skip_to(sample[heading.first_row - 1].line + 1);
-  std::vector<ColumnBuilder> builders = make_builders(plans, count_lines(text), context);
-  const std::size_t rows = fill(builders, RowReader(scanner, heading, context), context);
-  if (rows == 0) throw no_rows();
-  std::string().swap(text);  // The text and the blob need not be in memory together.
+  Parts parts = open_parts(names, bytes_of, context);
+  std::vector<ColumnBuilder> builders = make_builders(parts, context);
+  const std::size_t rows = fill(builders, parts, context);
+  if (rows == 0)
+    throw Error(cat({source, " has a header but no rows; pass --no-header if that line is a row"}));
+  repeat_rows(builders, parts, context);
+  const Heading heading = parts[0].heading();
+  parts.clear();  // The text and the blob need not be in memory together.
 
   std::vector<ColumnData> columns = finish(std::move(builders), heading);
   if (!context.missing_words.empty()) {
@@ -112,19 +130,43 @@ Table parse(std::string bytes, const CsvOptions& given, std::string_view source)
   return {pack_table(std::move(columns), rows, !heading.header.empty(), context), std::move(context.notices)};
 }
 
+std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+Table read_parts(std::span<const std::string> patterns, const CsvOptions& options,
+                 const std::string& source) {
+  std::vector<std::string> paths;
+  for (const std::string& pattern : patterns)
+    std::ranges::move(expand_pattern(pattern), std::back_inserter(paths));
+  std::vector<std::string> names{source};
+  if (paths.size() > 1) {
+    names.resize(paths.size());
+    std::ranges::transform(paths, names.begin(), name_of);
+  }
+  return parse(
+      names, [&](std::size_t index) { return read_file(paths[index]); }, options, source);
+}
+
 }  // namespace
 
 Table read_csv(const std::string& path, const CsvOptions& options) {
-  return parse(read_file(path), options, path);
+  return read_csv_parts({&path, 1}, options);
 }
 
 Table read_csv(const std::string& path, const CsvOptions& options, std::string_view source) {
-  return parse(read_file(path), options, source);
+  return read_parts({&path, 1}, options, name_of(std::string(source)));
+}
+
+Table read_csv_parts(std::span<const std::string> paths, const CsvOptions& options) {
+  if (paths.empty()) throw Error("read_csv_parts needs at least one path");
+  const std::string others = paths.size() > 1 ? cat({" and ", counted(paths.size() - 1, "other part")}) : "";
+  return read_parts(paths, options, name_of(paths[0]) + others);
 }
 
 Table parse_csv(std::string_view bytes, const CsvOptions& options, std::string_view source) {
   check_input_size(source, bytes.size());
-  return parse(std::string(bytes), options, source);
+  const std::string name(source);
+  return parse(
+      {&name, 1}, [&](std::size_t) { return std::string(bytes); }, options, source);
 }
 
 std::string quote_csv(std::string_view field, char delimiter) {

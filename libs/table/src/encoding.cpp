@@ -1,5 +1,7 @@
 #include "encoding.hpp"
 
+#include "gzip.hpp"
+
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -16,8 +18,12 @@ struct Signature {
   std::string_view advice;
 };
 
-constexpr std::array<Signature, 7> other_formats{{
-    {"\x1F\x8B", "is compressed with gzip; unpack it first"},
+constexpr std::array<Signature, 9> other_formats{{
+    {"\x1F\x8B", "is compressed twice; unpack it first"},
+    {"\xFD"
+     "7zXZ",
+     "is compressed with xz; unpack it first"},
+    {"BZh91AY", "is compressed with bzip2; unpack it first"},
     {"\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it first"},
     {"PK\x03\x04", "is a zip archive or an Excel workbook; unpack it or save it as CSV"},
     {"\xD0\xCF\x11\xE0", "is an Excel workbook; save it as CSV"},
@@ -129,6 +135,11 @@ bool looks_binary(std::string_view text) {
 }  // namespace
 
 std::string to_utf8(std::string bytes, Context& context) {
+  if (is_gzip(bytes)) bytes = gunzip(bytes, context.source);
+  constexpr std::size_t tar_mark_at = 257;
+  if (bytes.size() > tar_mark_at && bytes[tar_mark_at - 1] == '\0' &&
+      bytes.compare(tar_mark_at, 5, "ustar") == 0)
+    throw Error(cat({context.source, " is a tar archive; unpack it first"}));
   for (const Signature& format : other_formats) {
     if (bytes.starts_with(format.start)) throw Error(cat({context.source, " ", format.advice}));
   }

@@ -6,7 +6,8 @@
 
 namespace rt::table::internal {
 
-/// A file's bytes as UTF-8 with no byte-order mark. Throws `Error` if they are not text.
+/// A file's bytes, unpacked if need be, as UTF-8 with no byte-order mark. Throws `Error` if they are not
+/// text.
 std::string to_utf8(std::string bytes, Context& context);
 
 }  // namespace rt::table::internal

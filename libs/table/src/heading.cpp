@@ -3,6 +3,7 @@
 #include "dialect.hpp"
 
 #include <table/cell_text.hpp>
+#include <table/dates.hpp>
 #include <table/numbers.hpp>
 
 #include <unordered_set>
@@ -43,9 +44,9 @@ std::vector<std::string_view> values_in(std::size_t column, Records rows, const 
   return values;
 }
 
-bool mostly_numbers(std::span<const std::string_view> values) {
+bool mostly(bool (*fits)(std::string_view), std::span<const std::string_view> values) {
   const auto judged = values.first(std::min<std::size_t>(values.size(), 50));
-  return 2 * static_cast<std::size_t>(std::count_if(judged.begin(), judged.end(), is_number)) > judged.size();
+  return 2 * static_cast<std::size_t>(std::count_if(judged.begin(), judged.end(), fits)) > judged.size();
 }
 
 Contrast contrast(const Record& record, Records below, const Context& context) {
@@ -56,9 +57,11 @@ Contrast contrast(const Record& record, Records below, const Context& context) {
   for (std::size_t column = 0; column < record.fields.size(); ++column) {
     const std::string_view cell = record.fields[column];
     const std::vector<std::string_view> values = values_in(column, below, context);
-    if (values.empty() ? is_number(cell) : mostly_numbers(values)) {
+    // Dates count as numbers only among dates: above numbers, they are names.
+    const auto fits = (values.empty() ? is_date(cell) : mostly(is_date, values)) ? is_date : is_number;
+    if (values.empty() ? fits(cell) : mostly(fits, values)) {
       ++(is_gap(cell, context) ? result.gaps_over_numbers
-         : is_number(cell)     ? result.numbers_over_numbers
+         : fits(cell)          ? result.numbers_over_numbers
                                : result.words_over_numbers);
     } else if (static_cast<std::size_t>(std::count(values.begin(), values.end(), cell)) > copies) {
       ++result.recurring_words;
@@ -119,7 +122,7 @@ bool is_title(const Record& record, Records below, const Context& context) {
   if (context.options.header && (!*context.options.header || record.filled() > 1)) return false;
   const auto first =
       std::find_if(record.fields.begin(), record.fields.end(), [](auto f) { return !f.empty(); });
-  if (is_number(*first)) return false;
+  if (is_number(*first) || (is_date(*first) && mostly(is_date, values_in(0, below, context)))) return false;
   if (record.filled() >= width) return false;
   const Contrast seen = contrast(record, below, context);
   if (record.filled() == 1 && width > 2) return seen.recurring_words == 0;
@@ -184,7 +187,9 @@ Heading find_heading(Records sample, Context& context) {
 
   Heading heading{.first_row = top};
   std::size_t width = sample[top].fields.size();
+  const std::size_t notices = context.notices.size();
   if (is_header(sample[top], sample.subspan(top + 1), context)) {
+    heading.has_clear_header = context.notices.size() == notices;
     heading.header.assign(sample[top].fields.begin(), sample[top].fields.end());
     const Records rows = sample.subspan(++heading.first_row);
     if (rows.size() > 1 && is_subheader(rows[0], rows.subspan(1), context)) {
@@ -195,7 +200,8 @@ Heading find_heading(Records sample, Context& context) {
     width = std::max(width, usual_width(sample.subspan(top)));
   }
   heading.names = distinct_names(heading.header, width, context);
-  heading.numbers_in_first_column = mostly_numbers(values_in(0, sample.subspan(heading.first_row), context));
+  const auto first_column = values_in(0, sample.subspan(heading.first_row), context);
+  heading.numbers_in_first_column = mostly(is_number, first_column) || mostly(is_date, first_column);
   return heading;
 }
 

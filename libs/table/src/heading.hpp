@@ -16,6 +16,8 @@ struct Heading {
   std::vector<std::string> names;
   /// The index in the sample of the first row. It is the sample's size if there is none.
   std::size_t first_row = 0;
+  /// Whether the header needed no guess.
+  bool has_clear_header = false;
   bool numbers_in_first_column = false;
 };
 

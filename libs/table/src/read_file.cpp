@@ -2,7 +2,9 @@
 #include <table/read_file.hpp>
 #include <table/words.hpp>
 
+#include <glob.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -25,11 +27,25 @@ void check_input_size(std::string_view source, std::size_t bytes) {
                    " GiB; use a sample of its rows"}));
 }
 
+std::vector<std::string> expand_pattern(const std::string& path) {
+  if (path.find_first_of("*?[") == std::string::npos || access(path.c_str(), F_OK) == 0) return {path};
+  glob_t found{};
+  const std::unique_ptr<glob_t, decltype(&globfree)> cleanup(&found, globfree);
+  if (glob(path.c_str(), GLOB_NOSORT, nullptr, &found) != 0) throw Error(cat({"no file matches ", path}));
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
 std::string read_file(const std::string& path) {
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+  const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(
+      path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close);
   struct stat status {};
   if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
+  if (S_ISDIR(status.st_mode))
+    throw Error(
+        cat({"cannot read ", path, ": Is a directory; name the parts in it, as in '", path, "/*.csv'"}));
   check_input_size(path, status.st_size);
 
   // One byte more than the file shows its end in the first read. A pipe has no size, so the buffer grows.

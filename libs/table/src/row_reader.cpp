@@ -1,6 +1,7 @@
 #include "row_reader.hpp"
 
 #include <table/cell_text.hpp>
+#include <table/dates.hpp>
 #include <table/numbers.hpp>
 
 namespace rt::table::internal {
@@ -68,7 +69,7 @@ bool RowReader::looks_like_note(const Record& record, bool after_blank) const {
   const bool alone = record.extent() == 1;
   const bool short_row = record.fields.size() < width;
   if ((!alone && !short_row) || first.empty() || is_missing_number(first) || is_number(first)) return false;
-  if (context_.is_declared_missing(first)) return false;
+  if (context_.is_declared_missing(first) || is_date(first)) return false;
   const bool marked =
       first[0] == '*' || first[0] == '#' || first.starts_with("Source:") || first.starts_with("Note:");
   const bool prose = first.find(' ') != std::string_view::npos;

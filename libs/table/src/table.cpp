@@ -1,8 +1,9 @@
-#include "names.hpp"
 #include "pack.hpp"
 
 #include <rt/table/table.hpp>
 #include <table/blob.hpp>
+#include <table/dates.hpp>
+#include <table/names.hpp>
 
 #include <cmath>
 
@@ -11,8 +12,8 @@ namespace {
 
 using internal::Extent;
 
-/// "rttable2" in a little-endian word. The digit changes with the layout.
-constexpr std::uint64_t table_magic = 0x32656C6261747472;
+/// "rttable3" in a little-endian word. The digit changes with the layout.
+constexpr std::uint64_t table_magic = 0x33656C6261747472;
 
 struct TableHeader {
   std::uint64_t magic = table_magic;
@@ -27,9 +28,11 @@ struct TableHeader {
 };
 
 struct ColumnHeader {
-  std::uint64_t is_text = 0;
+  std::uint64_t type = 0;
   std::uint64_t is_verbatim = 0;
   std::uint64_t decimal = 0;
+  /// One more than the enumerator, or 0.
+  std::uint64_t date_order = 0;
   Extent name{};
   Extent cells{};
   Extent level_offsets{};
@@ -96,12 +99,9 @@ std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std
     entry.name = append(blob, column.name);
     entry.is_verbatim = column.verbatim ? 1 : 0;
     entry.decimal = static_cast<unsigned char>(column.decimal.value_or(0));
-    if (column.type == ColumnType::number) {
-      entry.cells = append(blob, column.numbers);
-      continue;
-    }
-    entry.is_text = 1;
-    entry.cells = append(blob, column.codes);
+    entry.date_order = column.date_order ? static_cast<std::uint64_t>(*column.date_order) + 1 : 0;
+    entry.type = static_cast<std::uint64_t>(column.type);
+    entry.cells = column.type == ColumnType::text ? append(blob, column.codes) : append(blob, column.numbers);
     entry.level_offsets = append(blob, column.levels.offsets());
     entry.level_text = append(blob, column.levels.text());
   }
@@ -119,12 +119,18 @@ std::string_view Column::level(std::size_t code) const {
 }
 
 bool Column::is_missing(std::size_t row) const {
-  return type_ == ColumnType::number ? std::isnan(numbers_[row]) : codes_[row] == missing_code;
+  return type_ == ColumnType::text ? codes_[row] == missing_code : std::isnan(numbers_[row]);
 }
 
 std::string Column::text(std::size_t row) const {
   if (is_missing(row)) return {};
-  return type_ == ColumnType::number ? internal::number_text(numbers_[row]) : std::string(level(codes_[row]));
+  return type_ == ColumnType::text ? std::string(level(codes_[row])) : text_of(numbers_[row]);
+}
+
+std::string Column::text_of(double number) const {
+  if (std::isnan(number)) return {};
+  if (type_ == ColumnType::boolean) return std::string(level(number == 0 ? 0 : 1));
+  return type_ == ColumnType::date ? internal::date_text(number) : internal::number_text(number);
 }
 
 TableView::TableView(std::span<const std::byte> blob) : blob_(blob) {
@@ -142,9 +148,11 @@ Reading TableView::reading() const {
   for (Extent word : part<Extent>(blob_, header.missing)) reading.missing.emplace_back(text_at(blob_, word));
   for (const ColumnHeader& entry : columns_of(blob_)) {
     reading.columns.push_back({.name = std::string(text_at(blob_, entry.name)),
-                               .type = entry.is_text != 0 ? ColumnType::text : ColumnType::number,
+                               .type = static_cast<ColumnType>(entry.type),
                                .verbatim = entry.is_verbatim != 0,
                                .decimal = mark_of(entry.decimal)});
+    if (entry.date_order != 0)
+      reading.columns.back().date_order = static_cast<DateOrder>(entry.date_order - 1);
   }
   return reading;
 }
@@ -158,19 +166,19 @@ Column TableView::column(std::size_t index) const {
   Column column;
   column.name_ = text_at(blob_, entry.name);
   column.decimal_ = mark_of(entry.decimal);
-  if (entry.is_text == 0) {
+  column.type_ = static_cast<ColumnType>(entry.type);
+  if (column.type_ == ColumnType::text) {
+    column.codes_ = part<std::int32_t>(blob_, entry.cells);
+  } else {
     column.numbers_ = part<double>(blob_, entry.cells);
-    return column;
   }
-  column.type_ = ColumnType::text;
-  column.codes_ = part<std::int32_t>(blob_, entry.cells);
   column.level_offsets_ = part<std::uint64_t>(blob_, entry.level_offsets);
   column.level_text_ = text_at(blob_, entry.level_text);
   return column;
 }
 
 std::optional<std::size_t> TableView::find(std::string_view name) const {
-  return internal::find_name(names_of(blob_), name);
+  return internal::NameIndex(names_of(blob_)).find(name);
 }
 
 std::size_t TableView::index_of(std::string_view name) const {

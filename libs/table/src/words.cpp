@@ -13,14 +13,21 @@ std::string cat(std::initializer_list<std::string_view> parts) {
   return text;
 }
 
-std::string in_quotes(std::string_view text) {
+std::string shortened(std::string_view text) {
   constexpr std::size_t max_shown_bytes = 48;
   std::size_t shown = std::min(text.size(), max_shown_bytes);
   while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;
-  std::string result = "\"";
-  for (char c : text.substr(0, shown)) result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  return result + (shown < text.size() ? "...\"" : "\"");
+  std::string result;
+  for (char c : text.substr(0, shown)) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool ends_wide_control = result.ends_with('\xC2') && byte < 0xA0;
+    if (ends_wide_control) result.pop_back();
+    result += byte < ' ' || byte == 0x7F || ends_wide_control ? ' ' : c;
+  }
+  return shown < text.size() ? result + "..." : result;
 }
+
+std::string in_quotes(std::string_view text) { return cat({"\"", shortened(text), "\""}); }
 
 std::string listed(std::span<const std::string> items) {
   constexpr std::size_t max_shown = 8;

@@ -36,6 +36,7 @@ def fit(options: argparse.Namespace) -> None:
     predictor = TabularPredictor(options.label, path=options.folder).fit(
         pd.read_csv(options.table), hyperparameters={name: defaults[name] for name in defaults if name in families},
         num_bag_folds=FOLDS, num_bag_sets=1, num_stack_levels=0, num_cpus=options.cpus, num_gpus=0,
+        ag_args_fit=None if on_ray else {"num_cpus": 1},
         ag_args_ensemble={"fold_fitting_strategy": "parallel_local" if on_ray else "sequential_local"})
     if failed := list(predictor.model_failures().get("model", [])):
         sys.exit(f"error: AutoGluon could not train {', '.join(failed)}")

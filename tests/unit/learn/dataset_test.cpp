@@ -56,7 +56,7 @@ TEST_CASE("a problem that is given is used, unless the label does not fit it") {
   CHECK(train_on(whole_labels(9, 3), {.label = "y", .problem = Problem::multiclass}).schema.classes.size() ==
         3);
   CHECK_REFUSED(train_on(whole_labels(9, 3), {.label = "y", .problem = Problem::binary}), "has 3");
-  CHECK_REFUSED(train_on(people, {.label = "y", .problem = Problem::regression}), "needs numbers");
+  CHECK_REFUSED(train_on(people, {.label = "job", .problem = Problem::regression}), "needs numbers");
   CHECK_REFUSED(train_on(whole_labels(1001, 1001), {.label = "y", .problem = Problem::multiclass}),
                 "1000 classes");
   CHECK_REFUSED(parse_problem("ranking"), "binary, multiclass, regression");
@@ -123,7 +123,7 @@ TEST_CASE("test rows with an unknown label are left out, unless they are most") 
   CHECK(encode(schema, file, Labels::required).unlabelled_rows == 2);
   CHECK(lines(encode(schema, file, Labels::required).notices) == Contains("\"maybe\""));
   CHECK(show(encode(schema, file, Labels::ignored)) == "1,2 2,2 3,2 4,2");
-  CHECK_REFUSED(encode(schema, "age,job,y\n1,cook,1\n", Labels::required), "\"no\", \"yes\"");
+  CHECK_REFUSED(encode(schema, "age,job,y\n1,cook,2\n", Labels::required), "\"no\", \"yes\"");
 }
 
 TEST_CASE("a category that was kept by --text and now reads as missing is reported") {
@@ -168,6 +168,94 @@ TEST_CASE("a new file inherits the decimal mark, and an inferred one only until 
 TEST_CASE("a column that was text in training is text in a new file that has only numbers") {
   const Schema schema = schema_of("v,y\n1.1,1\n1.10,2\nNone,1\nbeta,2\nbeta,1\nbeta,2\n");
   CHECK(read_alike(schema, "v\n1.10\n1.1\nNone\nNA\n") == "1 0 2 _");
+}
+
+TEST_CASE("a date gives those of its parts that vary, and the same ones in any spelling") {
+  const Schema schema = schema_of("at,y\n2024-01-31,1\n2024-02-04,2\n");
+  CHECK(schema.features == std::vector<Feature>{{"at", FeatureType::timestamp},
+                                                {"at", FeatureType::month},
+                                                {"at", FeatureType::day},
+                                                {"at", FeatureType::weekday}});
+  for (const char* day : {"2024-01-31", "31/01/2024", "31 Jan 2024", "45322", "20240131", "1706659200"})
+    CHECK(read_alike(schema, std::string("at\n") + day + "\n\n") == "1706659200,1,31,2 _,_,_,_");
+  CHECK(lines(encode(schema, "at\n45322\n", Labels::ignored).notices) == Contains("to \"2024-01-31\""));
+  CHECK(show(train_on("at,y\n1970-01-01 06:00,1\n1971-01-01 00:00,2\n")) ==
+        "21600,1970,3,6>0 31536000,1971,4,0>1");
+}
+
+TEST_CASE("booleans match in any spelling, and a label keeps the user's") {
+  const Schema schema = schema_of("member,y\nTRUE,Yes\nFALSE,No\n");
+  CHECK(schema.classes == Names{"No", "Yes"});
+  for (const char* file : {"member,y\nn,true\ny,false\n", "member,y\n0,1\n1,0\n"})
+    CHECK(show(encode(schema, file, Labels::required)) == "0>1 1>0");
+  CHECK(read_alike(schema, "member\ntrue\n") == "1");
+  CHECK(read_alike(schema_of("member,y\n1,a\n0,b\n"), "member\nno\nyes\n") == "0 1");
+}
+
+TEST_CASE("a column whose values are mostly unseen gets a warning, and one with a few a note") {
+  const Schema schema = train_on(people).schema;
+  const auto line = [&](const char* file) {
+    return notice_line(encode(schema, file, Labels::ignored).notices.at(0));
+  };
+  CHECK(
+      line("age,job\n1,Koch\n2,Koch\n3,cook\n").starts_with("warning: input, column \"job\": 2 of 3 values"));
+  CHECK(line("age,job\n1,Koch\n2,cook\n3,cook\n").starts_with("note: "));
+}
+
+TEST_CASE("a column does not stand in for one that training told apart from it") {
+  const Schema schema = schema_of("x,X,y\n1,2,a\n2,1,b\n");
+  CHECK_REFUSED(read_alike(schema, "x\n1\n"), "no column \"X\"");
+}
+
+const char* const weighted = "x,w,g,y\n1,2,p,a\n2,0,q,c\n3,0.5,r,b\n4,1,p,b\n5,1,,a\n";
+
+template <class T>
+std::vector<T> copy(std::span<const T> items) {
+  return {items.begin(), items.end()};
+}
+
+TEST_CASE("weights and groups are no features, and a row of weight 0 is left out") {
+  const Dataset data = train_on(weighted, {.label = "y", .weight = "w", .group = "g"});
+  CHECK(show(data) == "1>0 3>1 4>1 5>0");
+  CHECK(data.schema.classes == Names{"a", "b"});
+  CHECK(copy(data.view().weights()) == std::vector<float>{2, 0.5, 1, 1});
+  CHECK(copy(data.view().groups()) == std::vector<std::uint32_t>{0, 1, 0, 2});
+  CHECK(data.view().group_count() == 3);
+  const Dataset test = encode(data.schema, "x,w,y\n1,7,a\n", Labels::required);
+  CHECK(copy(test.view().weights()) == std::vector<float>{7});
+  CHECK(lines(encode(data.schema, "x,y\n1,a\n", Labels::required).notices) == Contains("count alike"));
+}
+
+TEST_CASE("weights and groups that cannot be used are refused") {
+  const DatasetOptions options{.label = "y", .weight = "w"};
+  CHECK_REFUSED(train_on("x,w,y\n1,1,a\n2,-1,b\n", options), "the weight of row 2 is \"-1\"");
+  CHECK_REFUSED(train_on("x,w,y\n1,,a\n2,1,b\n", options), "the weight of row 1 is missing");
+  CHECK_REFUSED(train_on("x,w,y\n1,0,a\n2,0,b\n", options), "every weight is 0");
+  CHECK_REFUSED(train_on("x,g,y\n1,p,a\n2,p,b\n", {.label = "y", .group = "g"}), "in one group");
+  CHECK_REFUSED(train_on(people, {.label = "y", .weight = "y"}), "only one of");
+}
+
+TEST_CASE("selected rows and appended columns keep labels, weights and groups") {
+  const Dataset data = train_on(weighted, {.label = "y", .weight = "w", .group = "g"});
+  const Dataset some{.blob = select_rows(data.view(), std::vector<std::uint32_t>{3, 1})};
+  const Dataset wider{.blob = append_columns(some.view(), std::vector<float>{6, 7, 8, 9}, 2)};
+  CHECK(show(wider) == "5,6,7>0 3,8,9>1");
+  CHECK(copy(wider.view().weights()) == std::vector<float>{1, 0.5});
+  CHECK(copy(wider.view().groups()) == std::vector<std::uint32_t>{2, 1});
+  CHECK_THROWS_AS(select_rows(data.view(), std::vector<std::uint32_t>{4}), Error);
+  CHECK_THROWS_AS(append_columns(data.view(), std::vector<float>{1}, 1), Error);
+}
+
+TEST_CASE("the description says what each column was taken for, and stays plain text") {
+  const table::Table table =
+      table::parse_csv("\"a\x1B\nge\",id,on,y\n30,p,2024-01-31,no\n,q,2024-01-31,yes\n");
+  CHECK(describe_columns(table.view(), make_dataset(table.view(), {.label = "y"}).uses) ==
+        "COLUMN  TYPE     USE                   MISSING  VALUES\n"
+        "a  ge   number   feature               1        30 to 30\n"
+        "id      text     none (nearly unique)  0        \"p\", \"q\"\n"
+        "on      date     none (one value)      0        2024-01-31 to 2024-01-31\n"
+        "y       boolean  label                 0        \"no\", \"yes\"\n");
+  CHECK(describe_columns(table.view(), {}, 1).ends_with("and 3 more columns, which `rt inspect` lists\n"));
 }
 
 }  // namespace

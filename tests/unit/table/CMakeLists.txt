@@ -1,3 +1,7 @@
+include("${PROJECT_SOURCE_DIR}/tests/support/sandbox.cmake")
+
 rt_test(table LABEL unit
-  SOURCES cells_test.cpp layout_test.cpp property_test.cpp real_files_test.cpp table_test.cpp
-  LINK rt_table)
+  SOURCES
+    cells_test.cpp dates_test.cpp layout_test.cpp parts_test.cpp property_test.cpp real_files_test.cpp
+    table_test.cpp
+  LINK rt_table rt_test_sandbox)

@@ -11,7 +11,7 @@ constexpr const char* data_folder = RT_SOURCE_DIR "/../shared/data/";
 struct Expected {
   const char* file;
   std::size_t rows;
-  /// A letter a column: n for numbers, t for text.
+  /// A letter a column: the first of its type's name.
   const char* types;
   const char* first_name;
 };
@@ -23,11 +23,11 @@ TEST_CASE("published files read with the right rows, names and types" *
            {"adult/adult.data", 32'561, "ntntntttttnnntt", "c1"},
            {"adult/adult.test", 16'281, "ntntntttttnnntt", "c1"},
            {"tabular/letter.csv", 20'000, "tnnnnnnnnnnnnnnnn", "Letter"},
-           {"tabular/bike-hours.csv", 17'379, "ntnnnnnnnnnnnnnnn", "instant"},
+           {"tabular/bike-hours.csv", 17'379, "ndnnnnnnnnnnnnnnn", "instant"},
            {"tabular/wine-white.csv", 4'898, "nnnnnnnnnnnn", "fixed acidity"},
            {"tabular/german-credit.csv", 1'000, "tnttnttnttntnttntnttn", "c1"},
-           {"csv/SeoulBikeData.csv", 8'760, "tnnnnnnnnnnttt", "Date"},
-           {"csv/montreal-bikes-2012.csv", 310, "tnnnnnnnnn", "Date"},
+           {"csv/SeoulBikeData.csv", 8'760, "dnnnnnnnnnnttb", "Date"},
+           {"csv/montreal-bikes-2012.csv", 310, "dnnnnnnnnn", "Date"},
            {"csv/nasa-gistemp.csv", 138, "nnnnnnnnnnnnnnnnnnn", "Year"},
            {"csv/538-aging-curve.csv", 12, "nnnnnn", "Decade"},
            {"csv/538-nfl-ticket-prices.csv", 96, "ttn", "Event"},
@@ -42,7 +42,7 @@ TEST_CASE("published files read with the right rows, names and types" *
     const Table table = read_csv(std::string(data_folder) + expected.file);
     std::string types;
     for (std::size_t index = 0; index < table.view().columns(); ++index) {
-      types += table.view().column(index).type() == ColumnType::number ? 'n' : 't';
+      types += to_string(table.view().column(index).type())[0];
     }
     CHECK(table.view().rows() == expected.rows);
     CHECK(types == expected.types);

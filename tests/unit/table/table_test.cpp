@@ -34,6 +34,9 @@ TEST_CASE("a column is found despite its case, and a mistyped name gets the near
   const Table table = parse_csv("Age,income,x,X\n1,2,3,4\n");
   CHECK(table.view().index_of("age") == 0);
   CHECK(table.view().index_of("X") == 3);
+  const Table worded = parse_csv("hours per-week,1.5\n1,2\n", {.header = true});
+  CHECK(worded.view().find("Hours.per.week") == 0);
+  CHECK_FALSE(worded.view().find("15").has_value());
   CHECK_FALSE(table.view().find("height").has_value());
   CHECK_REFUSED(table.view().index_of("incom"), "did you mean \"income\"?");
   const Table headless = parse_csv("1,2\n3,4\n");

@@ -1,6 +1,7 @@
 // What the text of a cell means, however it was typed.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,5 +27,8 @@ bool is_missing_word(std::string_view text);
 
 /// Whether `text` means "missing" among numbers. Among words, "None" and "-" are values.
 bool is_missing_number(std::string_view text);
+
+/// What `text` says if it is a word for true or false, in any case, or 1 or 0.
+std::optional<bool> parse_boolean(std::string_view text);
 
 }  // namespace rt::table::internal

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +10,35 @@ namespace rt::table::internal {
 
 /// Reads a number as programs write it: a sign, digits, the decimal mark and an exponent, or "inf".
 bool parse_plain_number(std::string_view text, char decimal, double& value);
+
+/// A quick way to the same value, for a minus and up to 15 digits with at most one mark among them. Those and
+/// their power of ten are exact in a double, so their quotient is rounded right. Refuses a padded code: 007.
+inline bool parse_short_number(std::string_view text, char decimal, double& value) {
+  static constexpr std::array<double, 16> powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative ? 1 : 0);
+  if (text.empty() || text.size() >= powers.size()) return false;
+  std::int64_t digits = 0;
+  std::size_t at = 0;
+  const auto take_digits = [&] {
+    for (; at < text.size() && text[at] >= '0' && text[at] <= '9'; ++at)
+      digits = 10 * digits + (text[at] - '0');
+  };
+  take_digits();
+  value = static_cast<double>(digits);
+  if (at < text.size()) {
+    if (text[at] != decimal || text.size() == 1) return false;
+    const std::size_t decimals = text.size() - ++at;
+    take_digits();
+    if (at < text.size()) return false;
+    value = static_cast<double>(digits) / powers[decimals];
+  } else if (text[0] == '0' && at > 1) {
+    return false;
+  }
+  if (negative) value = -value;
+  return true;
+}
 
 /// A number as people write it.
 struct WrittenNumber {

@@ -12,6 +12,9 @@ namespace rt::table::internal {
 /// The parts, joined.
 std::string cat(std::initializer_list<std::string_view> parts);
 
+/// `text` cut short and on one line, with nothing that a terminal would obey.
+std::string shortened(std::string_view text);
+
 /// `text` in quotes, cut short and on one line.
 std::string in_quotes(std::string_view text);
 

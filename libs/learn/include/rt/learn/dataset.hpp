@@ -81,6 +81,10 @@ struct Dataset {
   DatasetView view() const&& = delete;
 };
 
+/// A notice as a line to print. It starts with "note: ", or with "warning: " if results are likely to be
+/// wrong.
+std::string notice_line(std::string_view notice);
+
 /// What to learn from a table.
 struct DatasetOptions {
   std::string label;

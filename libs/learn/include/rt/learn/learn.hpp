@@ -3,6 +3,7 @@
 
 #include <rt/learn/bagged_model.hpp>
 #include <rt/learn/dataset.hpp>
+#include <rt/learn/describe.hpp>
 #include <rt/learn/ensemble.hpp>
 #include <rt/learn/fit.hpp>
 #include <rt/learn/fold_cache.hpp>

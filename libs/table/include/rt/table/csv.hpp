@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,11 +34,16 @@ struct CsvOptions {
   std::optional<DateOrder> date_order{};  ///< `--date-order`
 };
 
-/// Reads the file or pipe at `path`. Throws `Error` if it is unreadable, broken, too large or has no rows.
+/// Reads a file, a pipe, standard input for "-", or the parts that a pattern such as "part-*.csv.gz" matches.
+/// Throws `Error` if it is unreadable, broken, too large or has no rows.
 Table read_csv(const std::string& path, const CsvOptions& options = {});
 
 /// The same, with `source` standing for the file's name in messages.
 Table read_csv(const std::string& path, const CsvOptions& options, std::string_view source);
+
+/// Reads several files, or patterns, as one table. Parts have the same columns, in any order, and those after
+/// the first need no header.
+Table read_csv_parts(std::span<const std::string> paths, const CsvOptions& options = {});
 
 /// Reads a file's bytes from memory. `source` stands for the file's name in messages.
 Table parse_csv(std::string_view bytes, const CsvOptions& options = {}, std::string_view source = "input");

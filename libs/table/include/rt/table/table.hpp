@@ -83,6 +83,9 @@ class Column {
   /// missing cell as "".
   std::string text(std::size_t row) const;
 
+  /// The same for one of `numbers()`.
+  std::string text_of(double number) const;
+
  private:
   friend class TableView;
   Column() = default;
@@ -117,7 +120,8 @@ class TableView {
   /// The column at `index`, counted from 0.
   Column column(std::size_t index) const;
 
-  /// The index of the column called `name`, or failing that of the only one that differs just in case.
+  /// The index of the column called `name`, or failing that of the only one that differs just in case or
+  /// in the marks between its words.
   std::optional<std::size_t> find(std::string_view name) const;
 
   /// Like `find`, but throws an `Error` that suggests the nearest name.

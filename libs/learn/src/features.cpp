@@ -1,0 +1,90 @@
+#include "features.hpp"
+
+#include <table/dates.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace rt::learn::internal {
+namespace {
+
+using table::ColumnType;
+using Rows = std::span<const std::uint32_t>;
+
+/// A missing cell counts as a value, since that a cell is missing can say something.
+template <class T>
+bool is_constant(std::span<const T> cells, Rows rows) {
+  const T first = cells[rows[0]];
+  return std::ranges::all_of(rows, [&](std::uint32_t row) {
+    return cells[row] == first || (std::isnan(cells[row]) && std::isnan(first));
+  });
+}
+
+/// Names and ids would only be learned by heart. A float also counts exactly no further than 2^24.
+bool is_nearly_unique(const table::Column& column, Rows rows) {
+  constexpr std::size_t max_categories = std::size_t{1} << 24;
+  std::vector<bool> seen(column.level_count());
+  for (std::uint32_t row : rows) {
+    if (!column.is_missing(row)) seen[column.codes()[row]] = true;
+  }
+  const std::size_t categories = std::count(seen.begin(), seen.end(), true);
+  return 100 * categories > 99 * rows.size() || categories > max_categories;
+}
+
+double part_of_date(FeatureType part, double time) {
+  if (std::isnan(time) || part == FeatureType::timestamp) return time;
+  const table::internal::CalendarTime date = table::internal::calendar_time(time);
+  switch (part) {
+    case FeatureType::year: return date.year;
+    case FeatureType::month: return date.month;
+    case FeatureType::day: return date.day;
+    case FeatureType::weekday: return date.weekday;
+    default: return date.seconds / 3600;
+  }
+}
+
+bool varies(FeatureType part, std::span<const double> times, Rows rows) {
+  std::optional<double> first;
+  return std::ranges::any_of(rows, [&](std::uint32_t row) {
+    if (std::isnan(times[row])) return false;
+    const double value = part_of_date(part, times[row]);
+    if (!first) first = value;
+    return value != *first;
+  });
+}
+
+}  // namespace
+
+ColumnUse judge_column(const table::Column& column, Rows rows) {
+  const bool is_text = column.type() == ColumnType::text;
+  if (is_text ? is_constant(column.codes(), rows) : is_constant(column.numbers(), rows))
+    return ColumnUse::constant;
+  return is_text && is_nearly_unique(column, rows) ? ColumnUse::unique : ColumnUse::feature;
+}
+
+std::vector<Feature> features_of(const table::Column& column, Rows rows) {
+  const std::string name(column.name());
+  if (column.type() == ColumnType::text) return {{name, FeatureType::category, levels_in(column, rows)}};
+  if (column.type() == ColumnType::boolean) return {{name, FeatureType::boolean}};
+  if (column.type() == ColumnType::number) return {{name, FeatureType::number}};
+  std::vector<Feature> parts{{name, FeatureType::timestamp}};
+  for (FeatureType part :
+       {FeatureType::year, FeatureType::month, FeatureType::day, FeatureType::weekday, FeatureType::hour}) {
+    if (varies(part, column.numbers(), rows)) parts.push_back({name, part});
+  }
+  return parts;
+}
+
+Encoded encode_column(const Feature& feature, const table::Column& column) {
+  if (feature.type == FeatureType::category) return as_categories(column, feature.categories);
+  if (feature.type == FeatureType::boolean) return as_booleans(column);
+  return is_part_of_date(feature.type) ? as_dates(column) : as_numbers(column);
+}
+
+std::vector<double> part_of_dates(FeatureType part, std::span<const double> times) {
+  std::vector<double> values(times.size());
+  std::ranges::transform(times, values.begin(), [&](double time) { return part_of_date(part, time); });
+  return values;
+}
+
+}  // namespace rt::learn::internal
