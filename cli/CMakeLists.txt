@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_executable(rt
   main.cpp dashboard.cpp support/dashboard_flags.cpp
   bench.cpp build.cpp drain.cpp inspect.cpp job.cpp list.cpp predict.cpp start.cpp status.cpp stop.cpp submit.cpp train.cpp
+  timeline.cpp
   support/csv_flags.cpp support/head_client.cpp support/job_flags.cpp support/joined_home.cpp
   support/cluster_flags.cpp support/command.cpp support/compiler.cpp support/follow_job.cpp
   support/head.cpp support/interrupt.cpp support/library_file.cpp support/output.cpp support/private_cluster.cpp

@@ -14,6 +14,7 @@ void add_build(Command rt);
 void add_submit(Command rt);
 void add_job(Command rt);
 void add_list(Command rt);
+void add_timeline(Command rt);
 void add_inspect(Command rt);
 void add_train(Command rt);
 void add_predict(Command rt);

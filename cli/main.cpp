@@ -19,6 +19,7 @@ void add_commands(Command rt) {
   add_submit(rt);
   add_job(rt);
   add_list(rt);
+  add_timeline(rt);
   add_inspect(rt);
   add_train(rt);
   add_predict(rt);

@@ -38,8 +38,11 @@ HeadClient::HeadClient() {
 
 HeadClient::~HeadClient() = default;
 
-routes::Response HeadClient::call(const std::string& method, const std::string& route) {
-  routes::Response response = wire::await(state_->routes.handle(parse(method, route)), state_->io.waitScope);
+routes::Response HeadClient::call(const std::string& method, const std::string& route,
+                                  const std::map<std::string, std::string>& query) {
+  routes::Request request = parse(method, route);
+  request.query.insert(query.begin(), query.end());
+  routes::Response response = wire::await(state_->routes.handle(request), state_->io.waitScope);
   if (response.status != 200) throw Failure(Json::parse(response.body)["error"].text());
   return response;
 }

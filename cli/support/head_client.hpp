@@ -14,8 +14,10 @@ class HeadClient {
   HeadClient();
   ~HeadClient();
 
-  /// `route` is what follows /api/rt/, with nothing escaped. Any status but 200 is thrown as a Failure.
-  routes::Response call(const std::string& method, const std::string& route);
+  /// `route` is what follows /api/rt/, with nothing escaped; `query` adds parameters that may hold any text.
+  /// Any status but 200 is thrown as a Failure.
+  routes::Response call(const std::string& method, const std::string& route,
+                        const std::map<std::string, std::string>& query = {});
   Json get(const std::string& route) { return Json::parse(call("GET", route).body); }
 
  private:

@@ -3,14 +3,23 @@
 #include "job_sites.hpp"
 #include "jobs.hpp"
 #include "peers.hpp"
+#include "publications.hpp"
+#include "samples.hpp"
 
 namespace rt::raylet {
 
 /// Hands each effect that the engine does not run itself to the part that does.
 class Effects final : public OuterEffects {
  public:
-  Effects(ControlLink& control, Peers& peers, Jobs& jobs, JobSites& sites, JobLogs& logs)
-      : control_(control), peers_(peers), jobs_(jobs), sites_(sites), logs_(logs) {}
+  Effects(ControlLink& control, Peers& peers, Jobs& jobs, JobSites& sites, JobLogs& logs,
+          Publications& publications, Samples& samples)
+      : control_(control),
+        peers_(peers),
+        jobs_(jobs),
+        sites_(sites),
+        logs_(logs),
+        publications_(publications),
+        samples_(samples) {}
 
   void run(node::AskControl& question) override;
   void run(node::SendFrame& frame) override { peers_.send(std::move(frame)); }
@@ -18,7 +27,7 @@ class Effects final : public OuterEffects {
   void run(node::PrepareJob& prepare) override;
   void run(node::Notice& notice) override { jobs_.notify(notice.job, notice.text); }
   void run(node::AppendLog& output) override;
-  void run(node::Published&) override {}
+  void run(node::Published& published) override { publications_.add(published.job, published.record); }
   void run(node::JobEnded& ended) override;
   void run(node::JobLeft& left) override;
 
@@ -28,6 +37,8 @@ class Effects final : public OuterEffects {
   Jobs& jobs_;
   JobSites& sites_;
   JobLogs& logs_;
+  Publications& publications_;
+  Samples& samples_;
   kj::Promise<void> leaving_ = nullptr;
 };
 
@@ -39,6 +50,7 @@ inline void Effects::run(node::AskControl& question) {
 }
 
 inline void Effects::run(node::PrepareJob& prepare) {
+  samples_.hurry();
   if (prepare.is_detached) jobs_.adopt(prepare.job);
   if (!prepare.is_home) logs_.open_outbound(prepare.job);
   const std::function<void()> go_on = sites_.prepare(prepare.job, prepare.spec);
@@ -52,6 +64,7 @@ inline void Effects::run(node::AppendLog& output) {
 }
 
 inline void Effects::run(node::JobEnded& ended) {
+  publications_.on_job_ended(ended.job);
   jobs_.on_ended(ended);
   sites_.clear(ended.job);
 }

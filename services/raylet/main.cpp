@@ -95,13 +95,15 @@ class Raylet {
   /// False if it was asked to stop first.
   bool join_cluster(const std::string& host_name) {
     auto opening = kj::newPromiseAndFulfiller<void>();
-    Applicant applicant{settings_, resources_, host_name,
-                        make_server(engine_, jobs_, logs_, kj::mv(opening.promise))};
+    Applicant applicant{
+        settings_, resources_, host_name,
+        make_server({engine_, jobs_, logs_, publications_, samples_}, kj::mv(opening.promise))};
     serving_ = wire::serve(io_, identity_, launch_.take_listener(), applicant.raylet);
     auto on_joined = [&](Membership member) {
       pump_.set_node(member.owner.node);
       engine_.begin(config_of(member, resources_, settings_.node), effects_);
       control_.begin(std::move(member), applicant.raylet);
+      samples_.begin();
       opening.fulfiller->fulfill();
       return true;
     };
@@ -164,7 +166,9 @@ class Raylet {
   FileCache cache_;
   JobSites sites_;
   Jobs jobs_{engine_, logs_, cache_, control_};
-  Effects effects_{control_, peers_, jobs_, sites_, logs_};
+  Publications publications_{launch_.home(), engine_.staff(), jobs_, control_};
+  Samples samples_{engine_, control_, resources_};
+  Effects effects_{control_, peers_, jobs_, sites_, logs_, publications_, samples_};
   kj::Promise<void> serving_ = nullptr;
 };
 

@@ -2,8 +2,9 @@
 
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
-
+#include "listings.hpp"
+#include "log_lines.hpp"
+#include "off_thread.hpp"
 #include "wire/convert.hpp"
 
 namespace rt::raylet {
@@ -48,35 +49,14 @@ class Attachment final : public proto::Attachment::Server {
   uint64_t offset_ = 0;
 };
 
-node::Listing listing_of(proto::ListKind kind) {
-  switch (kind) {
-    case proto::ListKind::TASKS: return node::Listing::tasks;
-    case proto::ListKind::ACTORS: return node::Listing::actors;
-    case proto::ListKind::GROUPS: return node::Listing::groups;
-    case proto::ListKind::OBJECTS: return node::Listing::objects;
-  }
-  throw Failure("this raylet cannot list that");
-}
-
-std::string to_json(const std::vector<node::Row>& rows) {
-  nlohmann::ordered_json array = nlohmann::ordered_json::array();
-  for (const node::Row& row : rows) {
-    nlohmann::ordered_json& object = array.emplace_back();
-    for (const auto& [column, cell] : row) {
-      nlohmann::ordered_json& slot = object[column];
-      std::visit([&](const auto& value) { slot = value; }, cell);
-    }
-  }
-  // Names and errors are users' bytes, which need not be UTF-8.
-  return array.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
-
 class Server final : public proto::Raylet::Server {
  public:
-  Server(Engine& engine, Jobs& jobs, JobLogs& logs, kj::Promise<void> opening)
-      : engine_(engine),
-        jobs_(jobs),
-        logs_(logs),
+  Server(const Served& parts, kj::Promise<void> opening)
+      : engine_(parts.engine),
+        jobs_(parts.jobs),
+        logs_(parts.logs),
+        publications_(parts.publications),
+        samples_(parts.samples),
         opening_(opening.then([this] { is_open_ = true; }).fork()) {}
 
   DispatchCallResult dispatchCall(uint64_t interface, uint16_t method,
@@ -103,8 +83,9 @@ class Server final : public proto::Raylet::Server {
   }
 
   kj::Promise<void> removeLog(RemoveLogContext context) override {
-    engine_.staff().on_disk(
-        [path = logs_.path(JobId{context.getParams().getJob()})] { ::unlink(path.c_str()); }, nullptr);
+    const JobId job{context.getParams().getJob()};
+    publications_.remove(job);
+    engine_.staff().on_disk([path = logs_.path(job)] { ::unlink(path.c_str()); }, nullptr);
     return kj::READY_NOW;
   }
 
@@ -139,13 +120,27 @@ class Server final : public proto::Raylet::Server {
     return kj::READY_NOW;
   }
 
-  kj::Promise<void> list(ListContext context) override {
+  kj::Promise<void> readLines(ReadLinesContext context) override {
     const auto params = context.getParams();
-    const size_t limit = std::min(params.getLimit(), limits::listed_rows);
-    const std::string json =
-        to_json(engine_.node().list({listing_of(params.getKind()), JobId{params.getJob()}, limit}).rows);
-    context.getResults().setJson(wire::text(json));
+    const LineQuery query{params.getOffset(), params.getBackwards(), wire::read(params.getSearch())};
+    auto read = [query, path = logs_.path(JobId{params.getJob()})] { return read_lines(path, query).dump(); };
+    return answer_with_json(context, off_thread(engine_.staff(), std::move(read)));
+  }
+
+  kj::Promise<void> list(ListContext context) override { return answer_list(engine_, context); }
+
+  kj::Promise<void> runs(RunsContext context) override {
+    return answer_with_json(context, publications_.runs(JobId{context.getParams().getJob()}));
+  }
+
+  kj::Promise<void> metrics(MetricsContext context) override {
+    publications_.metrics().write(context.getResults(), Clock::now());
     return kj::READY_NOW;
+  }
+
+  kj::Promise<void> samples(SamplesContext context) override {
+    samples_.hurry();
+    return answer_with_json(context, samples_.history(context.getParams().getSeconds() * 1s).dump());
   }
 
   kj::Promise<void> status(StatusContext context) override {
@@ -158,6 +153,7 @@ class Server final : public proto::Raylet::Server {
     status.setSpilledBytes(now.spilled_bytes);
     status.setSentBytes(now.sent_bytes);
     status.setWorkers(now.workers);
+    samples_.write(status);
     wire::write(status.initPendingDemand(now.pending.size()), now.pending);
     return kj::READY_NOW;
   }
@@ -165,14 +161,16 @@ class Server final : public proto::Raylet::Server {
   Engine& engine_;
   Jobs& jobs_;
   JobLogs& logs_;
+  Publications& publications_;
+  Samples& samples_;
   bool is_open_ = false;
   kj::ForkedPromise<void> opening_;
 };
 
 }  // namespace
 
-proto::Raylet::Client make_server(Engine& engine, Jobs& jobs, JobLogs& logs, kj::Promise<void> opening) {
-  return kj::heap<Server>(engine, jobs, logs, kj::mv(opening));
+proto::Raylet::Client make_server(const Served& parts, kj::Promise<void> opening) {
+  return kj::heap<Server>(parts, kj::mv(opening));
 }
 
 }  // namespace rt::raylet

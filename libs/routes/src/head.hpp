@@ -29,10 +29,4 @@ struct Head {
   kj::Promise<void> watching = kj::READY_NOW;
 };
 
-// node_routes.cpp
-kj::Promise<Response> status(Head& head);
-kj::Promise<Response> nodes(Head& head);
-kj::Promise<Response> list(Head& head, proto::ListKind kind, uint32_t job, uint32_t limit);
-kj::Promise<Response> drain(Head& head, uint32_t node, uint64_t within_ms);
-
 }  // namespace rt::routes

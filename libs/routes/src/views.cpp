@@ -35,6 +35,16 @@ Json view(proto::TaskCounts::Reader tasks) {
       .set("retried", tasks.getRetried());
 }
 
+Json view(proto::NodeStatus::Load::Reader load) {
+  return Json::object()
+      .set("busy_cpus", load.getBusyCpus())
+      .set("memory_used_bytes", load.getMemoryUsedBytes())
+      .set("memory_limit_bytes", load.getMemoryLimitBytes())
+      .set("busy_gpus", load.getBusyGpus())
+      .set("gpu_memory_used_bytes", load.getGpuMemoryUsedBytes())
+      .set("gpu_memory_bytes", load.getGpuMemoryBytes());
+}
+
 const char* state_of(proto::NodeRecord::Reader node) {
   if (!node.getAlive()) return "dead";
   return node.getDraining() ? "draining" : "alive";
@@ -92,6 +102,9 @@ Json view(proto::NodeStatus::Reader status) {
                         .set("capacity_bytes", status.getStoreCapacityBytes())
                         .set("spilled_bytes", status.getSpilledBytes())
                         .set("sent_bytes", status.getSentBytes()))
+      .set("system_cpus", to_units(status.getSystemCpus()))
+      .set("overhead_cpus", to_units(status.getOverheadCpus()))
+      .set("load", view(status.getLoad()))
       .set("workers", status.getWorkers())
       .set("pending", texts(status.getPendingDemand()));
 }

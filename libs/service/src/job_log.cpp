@@ -47,7 +47,34 @@ std::string read_at(const Fd& file, const std::string& path, uint64_t offset, si
   return bytes;
 }
 
+/// The first offset from which records lead to the very end of `bytes`.
+std::optional<size_t> first_whole_record(std::string_view bytes) {
+  std::vector<bool> leads_to_end(bytes.size() + 1);
+  leads_to_end.back() = true;
+  std::optional<size_t> first;
+  for (size_t end = bytes.size(); end >= sizeof(Frame); --end) {
+    const size_t at = end - sizeof(Frame);
+    Frame frame{};
+    std::memcpy(&frame, &bytes[at], sizeof frame);
+    const size_t next = end + frame.function_bytes + frame.text_bytes;
+    if (!is_sound(frame) || next > bytes.size() || !leads_to_end[next]) continue;
+    leads_to_end[at] = true;
+    first = at;
+  }
+  return first;
+}
+
 }  // namespace
+
+uint64_t log_offset_before(const std::string& path, uint64_t end, size_t bytes) {
+  const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  for (const size_t reach : {bytes, max_record_bytes}) {
+    if (!file || end <= reach + file_header.size()) return 0;
+    if (const auto first = first_whole_record(read_at(file, path, end - reach, reach)))
+      return end - reach + *first;
+  }
+  return 0;
+}
 
 void encode_log_record(const LogRecord& record, std::string& bytes) {
   const std::string_view function = std::string_view(record.function).substr(0, limits::name_bytes);

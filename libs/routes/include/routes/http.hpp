@@ -25,6 +25,9 @@ struct Response {
 
 /// Of a list: the nodes whose rows are missing, since they did not answer.
 inline constexpr const char* silent_nodes_header = "Rt-Silent-Nodes";
+/// Of a list: how many rows match, and how many tasks have left the history.
+inline constexpr const char* total_header = "Rt-Total";
+inline constexpr const char* dropped_header = "Rt-Dropped";
 
 inline Response json_response(const Json& json) { return {.body = json.dump() + "\n"}; }
 

@@ -1,4 +1,5 @@
-/// The routes that docs/command-line.md lists. They live under /api/rt, which leaves /api to Ray's.
+/// The routes that docs/http-api.md lists. But for /metrics and the health route, they live under /api/rt,
+/// which leaves /api to Ray's.
 ///
 /// The dashboard serves them over HTTP. The command line runs them itself, so it needs only the head's TLS
 /// port.
@@ -22,6 +23,27 @@ inline constexpr Duration node_answer_timeout = 3s;
 inline constexpr Duration answer_timeout = 30s;
 
 struct Head;
+
+/// A parameter in a route's query.
+struct Parameter {
+  std::string name;
+  /// "integer" or "string".
+  std::string type;
+  std::string meaning;
+  /// The largest integer, or the most bytes of a string.
+  uint64_t most = UINT64_MAX;
+};
+
+struct RouteInfo {
+  std::string method;
+  /// Such as "/api/rt/jobs/{job}". What is in braces is a number.
+  std::string path;
+  std::string summary;
+  std::vector<Parameter> query;
+  std::string content_type = "application/json";
+};
+
+const std::vector<RouteInfo>& all_routes();
 
 /// It dials the head when it is first needed, and again after a lost link.
 class Routes {

@@ -49,6 +49,10 @@ struct LogPage {
 /// a missing file is empty, and a torn last record is left for later. Throws a Failure on another format.
 LogPage read_job_log(const std::string& path, uint64_t offset, size_t max_bytes = default_log_read_bytes);
 
+/// The start of a record about `bytes` before `end`, or 0. Records have no marks between them, so it takes
+/// the first place from which sound records lead to `end`.
+uint64_t log_offset_before(const std::string& path, uint64_t end, size_t bytes);
+
 /// Adds `record` to `bytes` as it is framed in the file.
 void encode_log_record(const LogRecord& record, std::string& bytes);
 /// Decodes the whole records at the start of `bytes`; `next_offset` is where they end.

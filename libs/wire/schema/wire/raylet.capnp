@@ -42,6 +42,9 @@ enum ListKind {
   actors @1;
   groups @2;
   objects @3;
+  functions @4;
+  spans @5;
+  demands @6;
 }
 
 struct NodeStatus {
@@ -55,6 +58,44 @@ struct NodeStatus {
   spilledBytes @6 :UInt64;
   sentBytes @7 :UInt64;
   # Of objects, to other nodes, since the raylet started.
+  systemCpus @8 :Int64;
+  overheadCpus @9 :Int64;
+  # In ten-thousandths: what is kept out of `total` for the services, and what is granted but not to be used.
+  load @10 :Load;
+
+  struct Load {
+    # The latest sample, whatever the cause of the load.
+
+    busyCpus @0 :Float64;
+    memoryUsedBytes @1 :UInt64;
+    memoryLimitBytes @2 :UInt64;
+    busyGpus @3 :Float64;
+    gpuMemoryUsedBytes @4 :UInt64;
+    gpuMemoryBytes @5 :UInt64;
+    # 0 if no driver reports on the GPUs.
+  }
+}
+
+struct Metric {
+  # One series of a job's own metric.
+
+  job @0 :UInt32;
+  kind @1 :Kind;
+  name @2 :Text;
+  help @3 :Text;
+  labels @4 :List(Text);
+  # Keys and values in turn.
+  value @5 :Float64;
+  # Of a histogram, its sum.
+  bounds @6 :List(Float64);
+  buckets @7 :List(Float64);
+  # One more than `bounds`, and not cumulative.
+
+  enum Kind {
+    counter @0;
+    gauge @1;
+    histogram @2;
+  }
 }
 
 interface Raylet extends(Common.Service) {
@@ -71,8 +112,9 @@ interface Raylet extends(Common.Service) {
   # Reads the log file of any job, past ones too, from 0 or an earlier `nextOffset`. `ended` says that the job
   # is not running and that no record follows these. With `wait`, it answers only with records or `ended`.
 
-  list @3 (kind :ListKind, job :UInt32, limit :UInt32) -> (json :Text);
-  # An array of flat objects, whose keys are a table's columns. Job 0 stands for all jobs.
+  list @3 (kind :ListKind, job :UInt32, limit :UInt32, state :Text, text :Text, details :Bool)
+      -> (json :Text, total :UInt64, dropped :UInt64);
+  # An array of flat objects, whose keys are a table's columns. The rest is as in `node::Query` and `node::Page`.
 
   status @4 () -> (status :NodeStatus);
 
@@ -81,4 +123,15 @@ interface Raylet extends(Common.Service) {
 
   removeLog @6 (job :UInt32);
   # The job, whose driver ran here, has left the history. The control store calls it, once at most.
+
+  readLines @7 (job :UInt32, offset :UInt64, backwards :Bool, search :Text) -> (json :Text);
+  # The log as a page shows it: see `read_lines`.
+
+  runs @8 (job :UInt32) -> (json :Text);
+  # Of a job whose home is here. Job 0 gives the summaries of the latest jobs' runs.
+
+  metrics @9 () -> (metrics :List(Metric));
+
+  samples @10 (seconds :UInt32) -> (json :Text);
+  # The node's load over that long. Asking makes it sample often for a while.
 }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine.hpp"
+#include "wire/raylet.capnp.h"
+
+namespace rt::raylet {
+
+using ListCall = capnp::CallContext<proto::Raylet::ListParams, proto::Raylet::ListResults>;
+
+/// Answers with the node's rows as JSON. The hot thread writes only a short list itself.
+kj::Promise<void> answer_list(Engine& engine, ListCall call);
+
+}  // namespace rt::raylet

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+
+#include "jobs.hpp"
+#include "run_book.hpp"
+#include "user_metrics.hpp"
+
+namespace rt::raylet {
+
+/// The runs and metrics of the jobs whose home is here.
+class Publications {
+ public:
+  Publications(service::Home home, Staff& staff, Jobs& jobs, ControlLink& control)
+      : home_(std::move(home)), staff_(staff), jobs_(jobs), control_(control) {}
+
+  /// A record that is not kept costs the job a notice.
+  void add(JobId job, std::string_view bytes);
+  void on_job_ended(JobId job);
+  /// The job has left the history.
+  void remove(JobId job);
+
+  /// JSON: all that a job's runs hold, or for job 0 the summaries of the latest.
+  kj::Promise<std::string> runs(JobId job);
+  UserMetrics& metrics() { return metrics_; }
+
+ private:
+  /// What a crash of the raylet may lose.
+  static constexpr Duration save_delay = 3s;
+
+  void save(JobId job);
+  void save_later();
+
+  service::Home home_;
+  Staff& staff_;
+  Jobs& jobs_;
+  ControlLink& control_;
+  UserMetrics metrics_;
+  /// Of running jobs. The rest are on disk alone.
+  std::map<JobId, RunBook> books_;
+  std::set<JobId> unsaved_;
+  std::map<JobId, std::set<std::string>> complaints_;
+  /// Until the disk has caught up, so that copies never pile up behind a slow one.
+  bool is_saving_ = false;
+  kj::Promise<void> timer_ = nullptr;
+};
+
+}  // namespace rt::raylet
