@@ -6,3 +6,11 @@ rt_service(dashboard
           site.cpp web_files.cpp
   LINK rt::routes rt::service CapnProto::kj-http CapnProto::kj-tls OpenSSL::Crypto)
 target_compile_options(rt-dashboard PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# The pages are built in, so the program needs no file beside it.
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/*)
+add_custom_command(OUTPUT web_files.inc DEPENDS embed.cmake ${web_files}
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/web" -DOUTPUT=web_files.inc
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake")
+target_sources(rt-dashboard PRIVATE web_files.inc)
+target_include_directories(rt-dashboard PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
