@@ -12,6 +12,7 @@ import { task } from './views/task.js';
 import { timeline } from './views/timeline.js';
 
 const USUAL_REFRESH_MS = 1500;
+const LONGEST_REFRESH_MS = 15000;
 const ROUTES = [
   [/^\/$/, cluster],
   [/^\/nodes\/(\d+)$/, node],
@@ -70,8 +71,11 @@ async function refresh() {
     show(page);
   }
   // A cluster that is slow to answer is asked less often.
-  const pause = Math.max(page.refresh ?? USUAL_REFRESH_MS, 3 * (performance.now() - began));
-  timer = setTimeout(refreshIfWatched, Math.min(pause, 15000));
+  refreshAfter(Math.max(page.refresh ?? USUAL_REFRESH_MS, 3 * (performance.now() - began)));
+}
+
+function refreshAfter(ms) {
+  timer = setTimeout(refreshIfWatched, Math.min(ms, LONGEST_REFRESH_MS));
 }
 
 function refreshIfWatched() {

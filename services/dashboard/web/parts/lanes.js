@@ -93,7 +93,8 @@ class Lanes extends Widget {
     }
     const box = this.getBoundingClientRect();
     const [x, lane] = [event.clientX - box.left, Math.floor((event.clientY - box.top - AXIS) / LANE)];
-    const within = (slack) => this.bars.find((bar) => bar.lane === lane && x > bar.left - slack && x < bar.right + slack);
+    const within = (slack) =>
+      this.bars.find((bar) => bar.lane === lane && x > bar.left - slack && x < bar.right + slack);
     const bar = within(0) ?? within(3);
     this.point(bar && { ...bar, x });
   }
@@ -146,7 +147,8 @@ class Lanes extends Widget {
     const letters = Math.floor(margin / LETTER) - 1;
     const title = (lane, index) =>
       svg('text', { x: 0, y: AXIS + index * LANE + 16 }, `${lane.node} · ${lane.pid}`.slice(-letters));
-    const label = (us) => x(origin + us) < width - 50 && svg('text', { x: x(origin + us) + 4, y: 14 }, tickLabel(us, step));
+    const label = (us) =>
+      x(origin + us) < width - 50 && svg('text', { x: x(origin + us) + 4, y: 14 }, tickLabel(us, step));
     patch(this, [
       svg('svg', { width, height, 'aria-hidden': 'true' },
         svg('path.grid', { d: ticks.map((us) => `M${Math.round(x(origin + us)) + 0.5},4V${height}`).join('') }),

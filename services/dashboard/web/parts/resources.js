@@ -77,7 +77,8 @@ export function usage(resource, status) {
 function lineOf(node, key, now, seconds) {
   const ages = node.samples.age_ms;
   const first = Math.max(0, ages.findIndex((age) => age <= seconds * 1000) - 1);
-  return { xs: ages.slice(first).map((age) => now - Math.min(age, seconds * 1000)), ys: node.samples[key].slice(first) };
+  const xs = ages.slice(first).map((age) => now - Math.min(age, seconds * 1000));
+  return { xs, ys: node.samples[key].slice(first) };
 }
 
 function history(resource, nodes, seconds) {
@@ -85,7 +86,9 @@ function history(resource, nodes, seconds) {
   const series = nodes.flatMap((node, place) => {
     if (!node.samples || !resource.capacity(node.status)) return [];
     const lines = resource.lines.filter(([key]) => !resource.lacks?.(node.status, key));
-    if (nodes.length > 1) return { ...lineOf(node, lines[0][0], now, seconds), name: node.name, color: place, style: 'plain' };
+    if (nodes.length > 1) {
+      return { ...lineOf(node, lines[0][0], now, seconds), name: node.name, color: place, style: 'plain' };
+    }
     return lines.map(([key, name], index) =>
       ({ ...lineOf(node, key, now, seconds), name, color: index, style: index ? 'dashed' : 'filled' }));
   });

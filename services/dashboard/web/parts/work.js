@@ -15,7 +15,8 @@ export function sumOf(functions) {
 export function progress(counts) {
   if (!counts.submitted) return null;
   const parts = STATES.map(([tone, state]) => [tone, counts[state], `${count(counts[state])} ${state}`]);
-  return h('div.usage', meter(parts, counts.submitted), h('span', `${count(counts.finished)} of ${count(counts.submitted)}`));
+  return h('div.usage', meter(parts, counts.submitted),
+    h('span', `${count(counts.finished)} of ${count(counts.submitted)}`));
 }
 
 /** The history has the counts of an ended job, whose nodes may have forgotten them. */
@@ -35,7 +36,8 @@ export function jobTable(jobs, functions, nothing) {
 
 export function demandCard({ rows, total }) {
   if (rows.length === 0) return null;
-  const listOf = (row) => address(`/${row.kind === 'reservations' ? 'groups' : row.kind}`, { job: row.job, state: 'pending' });
+  const listOf = (row) =>
+    address(`/${row.kind === 'reservations' ? 'groups' : row.kind}`, { job: row.job, state: 'pending' });
   const nounOf = (row) => (row.count === 1 ? row.kind.slice(0, -1) : row.kind);
   return card('Waiting for resources', table([
     ['What', (row) => link(listOf(row), `${count(row.count)} ${row.kind === 'actors' ? 'for actors' : nounOf(row)}`)],

@@ -42,7 +42,9 @@ function askToStop({ id, name }) {
     h('h2', `Stop job ${id}?`),
     h('p', h('b', name), ' and all its tasks and actors will end.'),
     problem,
-    h('form', { method: 'dialog' }, h('button', 'Keep it running'), h('button.danger', { type: 'button', onclick: stop }, 'Stop it')));
+    h('form', { method: 'dialog' },
+      h('button', 'Keep it running'),
+      h('button.danger', { type: 'button', onclick: stop }, 'Stop it')));
   dialog.onclose = () => dialog.remove();
   document.body.append(dialog);
   dialog.showModal();

@@ -6,6 +6,7 @@ import { pageOf, pager, searchBox, stateChoice, toolbar } from '../parts/filters
 import { jobTable } from '../parts/work.js';
 
 const ROWS_A_PAGE = 50;
+const STATES = ['running', 'queued', 'succeeded', 'failed', 'stopped'];
 
 export async function jobs() {
   const [all, functions] = await Promise.all([get('jobs'), get('functions')]);
@@ -18,7 +19,7 @@ export async function jobs() {
     title: 'Jobs',
     body: [
       heading('Jobs'),
-      toolbar(searchBox('name', 'Name or number'), stateChoice(['running', 'queued', 'succeeded', 'failed', 'stopped'])),
+      toolbar(searchBox('name', 'Name or number'), stateChoice(STATES)),
       h('section.card', jobTable(pageOf(found, ROWS_A_PAGE), functions, nothing), pager(found.length, ROWS_A_PAGE)),
     ],
   };

@@ -38,7 +38,8 @@ const KINDS = {
   objects: {
     search: 'Id',
     columns: [ID, JOB, STATE, ['Size', (row) => bytes(row.bytes), 'number'],
-      ['Holders', (row) => row.holders, 'number'], ['Owner', (row) => row.node], ['Stored', (row) => row.stored, 'wide']],
+      ['Holders', (row) => row.holders, 'number'], ['Owner', (row) => row.node],
+      ['Stored', (row) => row.stored, 'wide']],
   },
 };
 
@@ -59,7 +60,7 @@ export async function listBody(kind, job) {
       pager(page.total, ROWS_A_PAGE, REACH)),
     silentNote(page.silent),
     page.dropped > 0 && showsPast &&
-      note(`Ended tasks that are no longer kept: ${count(page.dropped)}. Failures are kept longest, and counts stay exact.`),
+      note(`Ended tasks that are no longer kept: ${count(page.dropped)}. Each job's counts stay exact.`),
   ];
 }
 

@@ -15,7 +15,8 @@ function failure(row, index) {
   const role = !row.is_cause ? 'Followed' : index === 0 ? 'First cause' : 'Also failed';
   return h('details.failure', { open: index === 0, 'data-key': row.function },
     h('summary', h(`span.badge.${row.is_cause ? 'bad' : 'idle'}`, role), h('code', row.function),
-      h('span.summary', `${row.error_type} · ${counted(row.failed, 'task')}`, row.failed_us > 1e15 && ` · ${moment(row.failed_us / 1000)}`)),
+      h('span.summary', `${row.error_type} · ${counted(row.failed, 'task')}`,
+        row.failed_us > 0 && ` · ${moment(row.failed_us / 1000)}`)),
     h('pre', row.error),
     note('The first was ', taskLink(row.first_failure), '. ', link(tasksOf(row, 'failed'), 'See all')));
 }
@@ -35,13 +36,15 @@ function failures(job, functions) {
 }
 
 function functionTable(job, functions) {
-  const column = (title, state) => [title, (row) => (row[state] ? link(tasksOf(row, state), count(row[state])) : 0), 'number'];
+  const column = (title, state) =>
+    [title, (row) => (row[state] ? link(tasksOf(row, state), count(row[state])) : 0), 'number'];
   const ended = (row) => row.finished + row.failed;
   const nothing = countsOf(job, functions).submitted ? 'The nodes no longer have these counts.' : 'No tasks so far.';
   return table([
     ['Function', (row) => link(tasksOf(row), row.function), 'name'],
     ['Progress', progress, 'bar wide'],
-    column('Pending', 'pending'), column('Running', 'running'), column('Finished', 'finished'), column('Failed', 'failed'),
+    column('Pending', 'pending'), column('Running', 'running'),
+    column('Finished', 'finished'), column('Failed', 'failed'),
     ['Retried', (row) => count(row.retried), 'number'],
     ['Mean time', (row) => ended(row) > 0 && duration(row.seconds / ended(row)), 'number'],
   ], functions, nothing);

@@ -38,11 +38,14 @@ function tableCard({ name, columns, rows }) {
   const title = (column, index) => {
     const order = { [`+${column}`]: 'ascending', [`-${column}`]: 'descending' }[query('sort')];
     const next = { ascending: `-${column}`, descending: '' }[order] ?? `+${column}`;
-    return h('th', { class: classes[index], scope: 'col', 'aria-sort': order }, link(addressWith({ sort: next }), column));
+    return h('th', { class: classes[index], scope: 'col', 'aria-sort': order },
+      link(addressWith({ sort: next }), column));
   };
   const cell = (value, index) => h('td', { class: classes[index] }, typeof value === 'number' ? number(value) : value);
   return card(name, h('div.scroll.tall', { tabindex: 0 },
-    h('table', h('thead', h('tr', columns.map(title))), h('tbody', sorted(columns, rows).map((row) => h('tr', row.map(cell)))))));
+    h('table',
+      h('thead', h('tr', columns.map(title))),
+      h('tbody', sorted(columns, rows).map((row) => h('tr', row.map(cell)))))));
 }
 
 function runSection(run) {

@@ -8,7 +8,8 @@ export async function task(id) {
   const row = (await get('tasks', { name: id, details: 1, limit: 50 })).find((each) => each.id === id);
   if (!row) {
     const object = link(address('/objects', { name: id }), 'among the objects');
-    return { title: id, body: [heading(id), empty('No task that is still kept has this id. Its value may be ', object, '.')] };
+    const words = ['No task that is still kept has this id. Its value may be ', object, '.'];
+    return { title: id, body: [heading(id), empty(words)] };
   }
   const at = (us) => us > 0 && moment(us / 1000);
   const hasRun = row.start_us > 0;

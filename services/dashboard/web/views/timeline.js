@@ -31,7 +31,8 @@ function criticalPath(spans) {
   const path = spans.filter((span) => span.critical).sort((a, b) => a.job - b.job || a.start_us - b.start_us);
   const sum = (from, to) => micro(path.reduce((us, span) => us + span[to] - span[from], 0));
   return card('Critical path',
-    note(`${counted(path.length, 'task')} ran for ${sum('start_us', 'end_us')}, and waited ${sum('ready_us', 'start_us')} for a worker.`),
+    note(`${counted(path.length, 'task')} ran for ${sum('start_us', 'end_us')}, `,
+      `and waited ${sum('ready_us', 'start_us')} for a worker.`),
     table([
       ['Id', (span) => taskLink(span.id)],
       ['Name', (span) => span.name, 'wide'],
@@ -46,7 +47,9 @@ export async function timelineBody(job, menu) {
   const { rows: data, silent } = await getPage('timeline', { job, limit: MOST_SPANS });
   const { spans, dropped } = data;
   const omissions = [silentNote(silent), dropped > 0 && note(`Earlier tasks that are not shown: ${count(dropped)}.`)];
-  if (spans.length === 0) return [toolbar(menu), h('section.card', empty('A task appears here when it has ended.')), omissions];
+  if (spans.length === 0) {
+    return [toolbar(menu), h('section.card', empty('A task appears here when it has ended.')), omissions];
+  }
   const colors = new Map([...new Set(spans.map((span) => span.name))].sort().map((name, index) => [name, index]));
   return [
     toolbar(menu, zoomButtons(),
@@ -60,5 +63,6 @@ export async function timelineBody(job, menu) {
 export async function timeline() {
   const jobs = await get('jobs', { limit: 100 });
   const job = query('job') || jobs.at(-1)?.id || 0;
-  return { title: 'Timeline', refresh: 3000, body: [heading('Timeline'), await timelineBody(job, jobMenu(jobs, job, 0))] };
+  const body = [heading('Timeline'), await timelineBody(job, jobMenu(jobs, job, 0))];
+  return { title: 'Timeline', refresh: 3000, body };
 }
