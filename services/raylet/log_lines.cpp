@@ -1,6 +1,7 @@
 #include "log_lines.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "base/time.hpp"

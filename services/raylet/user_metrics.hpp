@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "base/ids.hpp"
 #include "base/time.hpp"

@@ -1,6 +1,7 @@
 add_subdirectory(control)
 add_subdirectory(api)
 add_subdirectory(nodes)
+add_subdirectory(pages)
 
 rt_add_job(scenarios jobs/scenarios.cpp)
 target_compile_options(scenarios PRIVATE -g1)

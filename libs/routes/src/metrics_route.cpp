@@ -1,4 +1,5 @@
 // /metrics. A job's series have the label `rt_job`, since Prometheus keeps `job` for itself.
+#include <algorithm>
 #include <set>
 
 #include "base/limits.hpp"

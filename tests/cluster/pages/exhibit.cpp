@@ -80,7 +80,8 @@ void measure(int index) {
 
 void publish() {
   std::vector<rt::Ref<void>> tasks;
-  for (int index = 3; index >= 0; --index) tasks.push_back(rt::with({.node = index % 2 ? "far" : "near"}).remote<measure>(index));
+  for (int index = 3; index >= 0; --index)
+    tasks.push_back(rt::with({.node = index % 2 ? "far" : "near"}).remote<measure>(index));
   for (const auto& task : tasks) rt::get(task);
   rt::metrics::Gauge("depth").set(7.5);
   const rt::Run run("long");

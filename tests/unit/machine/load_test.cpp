@@ -21,7 +21,8 @@ struct ThreeCores : test::TemporaryFolder {
   }
 };
 
-TEST_CASE_FIXTURE(ThreeCores, "a node's CPU time is that of its own cores, without idling or waiting for a disk") {
+TEST_CASE_FIXTURE(ThreeCores,
+                  "a node's CPU time is that of its own cores, without idling or waiting for a disk") {
   CHECK(CpuGauge({0, 2}, path()).busy_seconds() == 3);
 }
 
