@@ -18,3 +18,4 @@ target_sources(rt_learn PRIVATE
   src/weights_and_groups.cpp)
 
 add_subdirectory(src/learners)
+add_subdirectory(src/s3)

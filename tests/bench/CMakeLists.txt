@@ -5,6 +5,9 @@ target_link_libraries(plain_folds PRIVATE rt::learn)
 # Beside `rt`, where it finds LightGBM in the same way.
 set_target_properties(plain_folds PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${RT_BIN_DIR}")
 
+add_executable(read_table read_table.cpp)
+target_link_libraries(read_table PRIVATE rt::table)
+
 find_package(CapnProto REQUIRED)
 capnp_generate_cpp(message_source message_header ring_message.capnp)
 add_executable(ring_codec ring_codec.cpp ${message_source})
@@ -22,4 +25,4 @@ add_executable(tls_stream peers/tls_stream.cpp)
 target_link_libraries(tls_stream PRIVATE OpenSSL::SSL)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks machine_limits plain_folds product ring_codec tls_stream workloads)
+add_dependencies(benchmarks machine_limits plain_folds product read_table ring_codec tls_stream workloads)

@@ -1,5 +1,7 @@
+#include "check_input.hpp"
 #include "helpers.hpp"
 
+#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -51,14 +53,39 @@ TEST_CASE("any bytes give a sound table or the library's error") {
   for (unsigned seed = 0; seed < 5000; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
-    Table table;
-    try {
-      table = parse_csv(random_text(random, pieces, 40));
-    } catch (const Error&) {
-      continue;
-    }
-    CHECK_FALSE(show(table).empty());
+    CHECK_NOTHROW(check_input(random_text(random, pieces, 40), {}));
   }
+}
+
+TEST_CASE("a file with a few bytes changed gives a sound table or the library's error") {
+  const std::string clean =
+      "Sales\nday;at;shop;open;sum\n31/01/24;2024-01-31T10:00:00+01:00;\"A; \"\"B\"\"\";yes;1.234,5\r\n"
+      "01/02/24;1 Feb 2024 9:30 PM;Zo\xEB;no;(7) \n02/02/24;;NA;no;8 kg\nTotal;;;;9\n";
+  for (unsigned seed = 0; seed < 5000; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    std::string file = clean;
+    for (unsigned left = 1 + random() % 6; left > 0; --left) {
+      const std::string piece = random() % 4 == 0 ? std::string(1, static_cast<char>(random()))
+                                                  : clean.substr(random() % clean.size(), random() % 12);
+      file.replace(random() % file.size(), random() % 4, piece);
+    }
+    CHECK_NOTHROW(check_input(file, options_from(random() % 2 == 0 ? 0 : random())));
+  }
+}
+
+TEST_CASE("a decimal number is the double nearest to it") {
+  std::mt19937_64 random(1);
+  std::string file = "x\n";
+  std::vector<double> expected;
+  for (int row = 0; row < 20'000; ++row) {
+    std::string text = std::to_string(random()).substr(0, 1 + random() % 18);
+    text.insert(random() % (text.size() + 1), ".").insert(0, random() % 2, '-');
+    file.append(text).append("\n");
+    expected.push_back(std::strtod(text.c_str(), nullptr));
+  }
+  const Table table = parse_csv(file);
+  CHECK(std::ranges::equal(table.view().column(0).numbers(), expected));
 }
 
 }  // namespace
