@@ -16,5 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `rt build` compiles, and `rt submit` does for a .cpp.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12)")
+# Loaded on demand, for s3:// paths.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

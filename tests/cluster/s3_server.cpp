@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "base/failure.hpp"
@@ -22,9 +23,9 @@ struct Server {
   TemporaryFolder folder;
   Process process{
       {program, "server", "-s3", "-ip=127.0.0.1", "-dir=" + folder.path(), "-master.telemetry=false",
-       "-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.minFreeSpace=0",
-       "-master.peers=none", "-filer.localSocket=" + folder.path("filer.sock"),
-       "-s3.localSocket=" + folder.path("s3.sock"), "-s3.config=" + folder.write("s3.json", identities)},
+       "-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.minFreeSpace=0", "-master.peers=none",
+       "-filer.localSocket=" + folder.path("filer.sock"), "-s3.localSocket=" + folder.path("s3.sock"),
+       "-s3.config=" + folder.write("s3.json", identities)},
       {.directory = folder.path()}};
 
   Server() {
@@ -47,7 +48,12 @@ struct Server {
 }  // namespace
 
 bool can_serve_s3() {
-  static const bool can = ::access(program, X_OK) == 0 && ::unshare(CLONE_NEWNET) == 0;
+  static const bool can = [] {
+    const bool works = ::access(program, X_OK) == 0 && ::unshare(CLONE_NEWNET) == 0;
+    if (!works)
+      std::puts("SKIPPED: the S3 tests, which need SeaweedFS and the right to make a network namespace");
+    return works;
+  }();
   return can;
 }
 

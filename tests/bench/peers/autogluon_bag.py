@@ -17,16 +17,10 @@ from autogluon.tabular.configs.hyperparameter_configs import get_hyperparameter_
 FOLDS = 8
 
 
-def family_of(model: str) -> str:
-    families = {"KNeighbors": "KNN", "LightGBM": "GBM", "RandomForest": "RF", "ExtraTrees": "XT", "XGBoost": "XGB",
-                "CatBoost": "CAT", "NeuralNetTorch": "NN_TORCH", "NeuralNetFastAI": "FASTAI"}
-    return next(family for start, family in families.items() if model.startswith(start))
-
-
 def fit(options: argparse.Namespace) -> None:
     """With one CPU the folds are fitted in this process; with more, side by side on a local Ray."""
     defaults = get_hyperparameter_config("default")
-    families = {family_of(model) for model in options.models.split(",")}
+    families = options.models.split(",")
     on_ray = options.cpus > 1
     if on_ray:
         import ray
@@ -34,7 +28,7 @@ def fit(options: argparse.Namespace) -> None:
         ray.init(address="local", num_cpus=options.cpus, _node_ip_address="127.0.0.1", include_dashboard=False,
                  log_to_driver=False, logging_level=logging.ERROR)
     predictor = TabularPredictor(options.label, path=options.folder).fit(
-        pd.read_csv(options.table), hyperparameters={name: defaults[name] for name in defaults if name in families},
+        pd.read_csv(options.table), hyperparameters={family: defaults[family] for family in families},
         num_bag_folds=FOLDS, num_bag_sets=1, num_stack_levels=0, num_cpus=options.cpus, num_gpus=0,
         ag_args_fit=None if on_ray else {"num_cpus": 1},
         ag_args_ensemble={"fold_fitting_strategy": "parallel_local" if on_ray else "sequential_local"})
@@ -64,7 +58,7 @@ def main() -> None:
     parser.add_argument("folder", help="the predictor")
     parser.add_argument("table")
     parser.add_argument("--label")
-    parser.add_argument("--models", help="as for rt train; naming one of a family trains all of it")
+    parser.add_argument("--models", help="families, such as GBM,XGB")
     parser.add_argument("--cpus", type=int, default=2)
     options = parser.parse_args()
     steps[options.step](options)
