@@ -28,7 +28,8 @@ class Pages(ClusterTest):
         submitter = self.cluster.submit("block", name="sorter")
         browser.click("sorter")
         browser.see("running", ".heading .badge")
-        browser.see("hold 0 of 3 1 2 0 0", "tbody tr")
+        browser.see("hold 0 of 3", "tbody tr")
+        browser.element("[aria-label='2 running, 1 pending']")
         browser.see("held by 2", "[aria-label='Waiting for resources']")
 
         browser.click("Tasks", ".tabs")
@@ -46,7 +47,7 @@ class Pages(ClusterTest):
         self.cluster.open_gate("first")
         self.assertIn("pid=", browser.see("holding until third", ".lines div"))
         browser.click("Overview")
-        browser.see("hold 1 of 3 0 2 1 0", "tbody tr")
+        browser.element("[aria-label='1 finished, 2 running']")
 
         browser.click("Stop")
         browser.click("Keep it running", "dialog")
@@ -118,6 +119,7 @@ class Pages(ClusterTest):
     def test_a_run_is_plotted_and_its_table_sorts(self):
         self.assertEqual(self.cluster.rt("submit", BUILD / "examples/descent.so").stdout, "0.205\n")
         self.browser.click("Runs", "#sections")
+        self.browser.await_view("/runs")
         self.browser.click("descent")
         self.browser.see("brisk fast slow", "rt-chart .legend")
         self.browser.element("rt-chart").send_keys(Keys.ARROW_RIGHT)

@@ -36,7 +36,7 @@ export function facts(pairs) {
 
 /** One of rt's own sentences, in which names stand in backquotes and ids lead to their tasks. */
 export function sentence(text) {
-  return text.split(/(`[^`]*`|\b\d+\.\d+\.\d+\.\d+\b(?=\)))/).map((part, index) => {
+  return text.split(/(`[^`]*`|(?<=` \(|argument )\d+\.\d+\.\d+\.\d+)/).map((part, index) => {
     if (index % 2 === 0) return part;
     return part.startsWith('`') ? h('code', part.slice(1, -1)) : taskLink(part);
   });

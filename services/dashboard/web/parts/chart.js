@@ -5,7 +5,7 @@ import { clock, multiplesWithin, number, roundStep, short } from '../lib/format.
 
 const MARGIN = { left: 58, right: 10, top: 10, bottom: 22 };
 const MOST_NAMED = 12;
-const TIME_STEPS = [1, 2, 5, 10, 15, 30].map((minutes) => minutes * 60000);
+const TIME_STEPS = [15, 30, 60, 120, 300, 600, 900, 1800].map((seconds) => seconds * 1000);
 
 export const chart = (data) => h('rt-chart', { data, tabindex: 0, role: 'group', 'aria-label': data.label });
 
@@ -35,7 +35,8 @@ function horizontalAxis({ series, times }, room) {
   const parts = Math.max(2, room / 70);
   if (times) {
     const step = TIME_STEPS.find((each) => each * parts >= high - low) ?? TIME_STEPS.at(-1);
-    return { low, high, ticks: multiplesWithin(low, high, step), format: (ms) => clock(ms).slice(0, 5) };
+    const format = (ms) => clock(ms).slice(0, step < 60000 ? 8 : 5);
+    return { low, high, ticks: multiplesWithin(low, high, step), format };
   }
   const least = series.every((line) => line.xs.every(Number.isInteger)) ? 1 : 0;
   const step = Math.max(least, roundStep(high - low, parts));

@@ -81,13 +81,16 @@ function lineOf(node, key, now, seconds) {
   return { xs, ys: node.samples[key].slice(first) };
 }
 
-function history(resource, nodes, seconds) {
+function history(resource, nodes, wantedSeconds) {
   const now = Date.now();
+  // A young cluster's history fills the chart.
+  const seconds = Math.min(wantedSeconds, Math.max(60, ...nodes.map((node) => (node.samples?.age_ms[0] ?? 0) / 1000)));
   const series = nodes.flatMap((node, place) => {
     if (!node.samples || !resource.capacity(node.status)) return [];
     const lines = resource.lines.filter(([key]) => !resource.lacks?.(node.status, key));
     if (nodes.length > 1) {
-      return { ...lineOf(node, lines[0][0], now, seconds), name: node.name, color: place, style: 'plain' };
+      const [[key, name]] = lines;
+      return { ...lineOf(node, key, now, seconds), name: `${name} on ${node.name}`, color: place, style: 'plain' };
     }
     return lines.map(([key, name], index) =>
       ({ ...lineOf(node, key, now, seconds), name, color: index, style: index ? 'dashed' : 'filled' }));

@@ -1,5 +1,6 @@
 // Tables that several views have: jobs, their progress, and what waits.
 import { address } from '../lib/address.js';
+import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { count, duration, moment } from '../lib/format.js';
 import { badge, card, jobLink, link, meter, sentence } from './basics.js';
@@ -7,7 +8,7 @@ import { table } from './table.js';
 
 const STATES = [['good', 'finished'], ['bad', 'failed'], ['busy', 'running'], ['wait', 'pending']];
 
-export function sumOf(functions) {
+function sumOf(functions) {
   const total = (key) => [key, functions.reduce((sum, row) => sum + row[key], 0)];
   return Object.fromEntries(['submitted', 'pending', 'running', 'finished', 'failed'].map(total));
 }
@@ -19,15 +20,19 @@ export function progress(counts) {
     h('span', `${count(counts.finished)} of ${count(counts.submitted)}`));
 }
 
-/** The history has the counts of an ended job, whose nodes may have forgotten them. */
-export const countsOf = (job, functions) => job.tasks ?? sumOf(functions.filter((row) => row.job === job.id));
+/** The history has the counts of an ended job, so the nodes are asked only about the others. */
+export async function withCounts(jobs) {
+  const running = jobs.filter((job) => job.state === 'running');
+  const functions = running.length ? await get('functions', { job: running.length === 1 ? running[0].id : '' }) : [];
+  return jobs.map((job) => ({ ...job, tasks: job.tasks ?? sumOf(functions.filter((row) => row.job === job.id)) }));
+}
 
-export function jobTable(jobs, functions, nothing) {
+export function jobTable(jobs, nothing = ['None yet. Try ', h('code', 'rt submit job.cpp'), '.']) {
   return table([
     ['Job', (job) => jobLink(job.id)],
     ['Name', (job) => link(`/jobs/${job.id}`, job.name), 'name'],
     ['State', (job) => badge(job.state)],
-    ['Tasks', (job) => progress(countsOf(job, functions)), 'bar'],
+    ['Tasks', (job) => progress(job.tasks), 'bar'],
     ['Started', (job) => moment(job.started_ms), 'number'],
     ['Time', (job) => job.seconds !== null && duration(job.seconds), 'number'],
     ['Message', (job) => sentence(job.message.split('\n')[0].slice(0, 200)), 'wide'],

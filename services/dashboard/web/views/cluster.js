@@ -6,7 +6,7 @@ import { badge, card, empty, facts, heading, link, silentNote } from '../parts/b
 import { choice, pageOf, pager } from '../parts/filters.js';
 import { resourceCards, RESOURCES, usage } from '../parts/resources.js';
 import { table } from '../parts/table.js';
-import { demandCard, jobTable } from '../parts/work.js';
+import { demandCard, jobTable, withCounts } from '../parts/work.js';
 
 /** The charts have a line for each node on the page. */
 const NODES_A_PAGE = 10;
@@ -41,8 +41,8 @@ function customCard({ total, free }) {
 }
 
 export async function cluster() {
-  const [status, demand, jobs, functions] =
-    await Promise.all([get('status'), getPage('demand', { limit: 20 }), get('jobs', { limit: 200 }), get('functions')]);
+  const [status, demand, jobs] =
+    await Promise.all([get('status'), getPage('demand', { limit: 20 }), get('jobs', { limit: 200 })]);
   const living = status.nodes.filter((each) => each.state !== 'dead');
   const ordered = [...living, ...status.nodes.filter((each) => each.state === 'dead')];
   const nodes = await Promise.all(pageOf(ordered, NODES_A_PAGE).map(withSamples));
@@ -55,7 +55,7 @@ export async function cluster() {
       h('div', silentNote(status.silent_nodes.join(', '))),
       resourceCards(status, nodes.filter((each) => each.status), seconds()),
       h('div.stack', demandCard(demand)),
-      card('Latest jobs', jobTable(newest, functions, ['None yet. Try ', h('code', 'rt submit job.cpp'), '.'])),
+      card('Latest jobs', jobTable(await withCounts(newest))),
       card('Nodes', nodeTable(nodes, status), pager(ordered.length, NODES_A_PAGE)),
       customCard(status),
     ],
@@ -72,7 +72,8 @@ export async function node(id) {
       heading(found.name, badge(stateOf(found)), h('p.summary', found.head && 'head'), status && spanChoice()),
       status && resourceCards(status, [await withSamples(found)], seconds()),
       card('About', facts([
-        ['Number', `${found.id}, in life ${found.incarnation}`],
+        ['Number', found.id],
+        ['Starts', found.incarnation],
         ['Address', found.address],
         ['Labels', pairs(found.labels)],
         ['Workers', status?.workers],

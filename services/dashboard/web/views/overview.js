@@ -5,7 +5,7 @@ import { h } from '../lib/dom.js';
 import { bytes, count, counted, duration, moment } from '../lib/format.js';
 import { card, facts, link, note, silentNote, taskLink } from '../parts/basics.js';
 import { table } from '../parts/table.js';
-import { countsOf, demandCard, progress } from '../parts/work.js';
+import { demandCard, progress } from '../parts/work.js';
 
 const MOST_FAILURES = 20;
 
@@ -37,15 +37,15 @@ function failures(job, functions) {
 
 function functionTable(job, functions) {
   const column = (title, state) =>
-    [title, (row) => (row[state] ? link(tasksOf(row, state), count(row[state])) : 0), 'number'];
+    [title, (row) => row[state] > 0 && link(tasksOf(row, state), count(row[state])), 'number'];
   const ended = (row) => row.finished + row.failed;
-  const nothing = countsOf(job, functions).submitted ? 'The nodes no longer have these counts.' : 'No tasks so far.';
+  const nothing = job.tasks?.submitted ? 'The nodes no longer have these counts.' : 'No tasks so far.';
   return table([
     ['Function', (row) => link(tasksOf(row), row.function), 'name'],
     ['Progress', progress, 'bar wide'],
     column('Pending', 'pending'), column('Running', 'running'),
     column('Finished', 'finished'), column('Failed', 'failed'),
-    ['Retried', (row) => count(row.retried), 'number'],
+    ['Retried', (row) => row.retried > 0 && count(row.retried), 'number'],
     ['Mean time', (row) => ended(row) > 0 && duration(row.seconds / ended(row)), 'number'],
   ], functions, nothing);
 }

@@ -50,7 +50,8 @@ export async function timelineBody(job, menu) {
   if (spans.length === 0) {
     return [toolbar(menu), h('section.card', empty('A task appears here when it has ended.')), omissions];
   }
-  const colors = new Map([...new Set(spans.map((span) => span.name))].sort().map((name, index) => [name, index]));
+  const names = new Set(spans.filter((span) => !span.failed).map((span) => span.name));
+  const colors = new Map([...names].sort().map((name, index) => [name, index]));
   return [
     toolbar(menu, zoomButtons(),
       h('p.summary', `${counted(spans.length, 'task')}. Drag to move; Ctrl and the wheel zoom.`),
