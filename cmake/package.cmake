@@ -18,5 +18,10 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12)")
 # Loaded on demand, for s3:// paths.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4")
+if(TARGET rt_torch)
+  # With the reference BLAS that libtorch would settle for, a network trains ten times slower.
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libopenblas0-openmp")
+endif()
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-venv)
 set(CPACK_STRIP_FILES ON)
 include(CPack)

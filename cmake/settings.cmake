@@ -3,7 +3,7 @@
 option(RT_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
 option(RT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 set(RT_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
-set(RT_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where scripts/setup put LightGBM and the sample data")
+set(RT_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where scripts/setup put the boosters and the sample data")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug" FORCE)

@@ -22,6 +22,8 @@ void check_call(bool succeeded);
 class Descriptor {
  public:
   Descriptor(const std::filesystem::path& path, int flags);
+  /// Takes over what a system call returned.
+  explicit Descriptor(int fd) : fd_(fd) { check_call(fd >= 0); }
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor();

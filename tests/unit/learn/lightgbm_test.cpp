@@ -54,7 +54,7 @@ TEST_CASE("early stopping waits longer for small data and after a late best roun
   const Dataset data = train_on(synthetic_csv(Problem::regression, 20));
   const auto rounds_waited = [&](std::size_t rows, int best_round) {
     const FitRequest request{.data = data.view(), .metric = Metric::rmse};
-    internal::Rounds rounds(request, 10'000, internal::Patience::of_booster(rows));
+    learners::Rounds rounds(request, 10'000, learners::Patience::of_booster(rows));
     int round = 1;
     while (rounds.go_on(std::abs(round - best_round))) ++round;
     CHECK(rounds.best() == best_round);

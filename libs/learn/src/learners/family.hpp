@@ -5,7 +5,7 @@
 
 #include <rt/learn/portfolio.hpp>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// The size of a fit, in numbers that multiply without overflow.
 struct Shape {
@@ -25,6 +25,7 @@ struct Family {
   /// Null if it needs nothing but rt.
   std::optional<std::string> (*missing)() = nullptr;
   Estimate (*estimate)(const Settings&, const Shape&) = nullptr;
+  bool can_use_gpu = false;
 };
 
 /// For a library that takes `megabytes` to load, and `cell_seconds` to boost one output of one feature of
@@ -32,6 +33,12 @@ struct Family {
 Estimate estimate_booster(const Shape& shape, double megabytes, double cell_seconds, double learning_rate,
                           double max_rounds);
 
+extern const Family catboost_family;
+extern const Family fastai_family;
+extern const Family forest_family;
 extern const Family lightgbm_family;
+extern const Family neighbours_family;
+extern const Family torch_family;
+extern const Family xgboost_family;
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -10,9 +10,7 @@
 namespace rt::learn {
 namespace {
 
-using namespace internal;
-
-enum class Suits : std::uint8_t { all, classes, regression };
+using namespace learners;
 
 struct Entry {
   std::string_view name;
@@ -22,14 +20,24 @@ struct Entry {
   std::string_view defaults;
   Suits suits = Suits::all;
 
-  bool is_for(Problem problem) const {
-    return suits == Suits::all || (suits == Suits::regression) == (problem == Problem::regression);
-  }
+  bool is_for(Problem problem) const { return fits(suits, problem); }
 };
 
 constexpr std::array catalogue{
+    Entry{"KNeighborsUnif", "KNN", &neighbours_family, "weights=uniform"},
+    Entry{"KNeighborsDist", "KNN", &neighbours_family, "weights=distance"},
     Entry{"LightGBMXT", "GBM", &lightgbm_family, "extra_trees=true"},
     Entry{"LightGBM", "GBM", &lightgbm_family, ""},
+    Entry{"RandomForestGini", "RF", &forest_family, "", Suits::classes},
+    Entry{"RandomForestEntr", "RF", &forest_family, "criterion=entropy", Suits::classes},
+    Entry{"RandomForestMSE", "RF", &forest_family, "", Suits::regression},
+    Entry{"CatBoost", "CAT", &catboost_family, ""},
+    Entry{"ExtraTreesGini", "XT", &forest_family, "splitter=random", Suits::classes},
+    Entry{"ExtraTreesEntr", "XT", &forest_family, "splitter=random criterion=entropy", Suits::classes},
+    Entry{"ExtraTreesMSE", "XT", &forest_family, "splitter=random", Suits::regression},
+    Entry{"NeuralNetFastAI", "FASTAI", &fastai_family, ""},
+    Entry{"XGBoost", "XGB", &xgboost_family, ""},
+    Entry{"NeuralNetTorch", "NN_TORCH", &torch_family, ""},
     Entry{"LightGBMLarge", "GBM", &lightgbm_family,
           "learning_rate=0.03 num_leaves=128 feature_fraction=0.9 min_data_in_leaf=3"},
 };
@@ -62,11 +70,19 @@ Settings settings_of(const BuiltIn& model, Problem problem) {
   return {entry.name, entry.family->parameters, entry.defaults, model.parameters, problem};
 }
 
+const Family& begin_fit(const BuiltIn& model, const FitRequest& request) {
+  check_request(request);
+  const Family& family = *entry_of(model).family;
+  if (request.gpus > 0 && !family.can_use_gpu) {
+    request.notify(cat({model.model, " cannot use the GPU it was granted, so it trains on CPUs"}));
+  }
+  return family;
+}
+
 }  // namespace
 
 std::vector<std::byte> BuiltIn::fit(const FitRequest& request) const {
-  check_request(request);
-  return entry_of(*this).family->fit(settings_of(*this, request.data.problem()), request);
+  return begin_fit(*this, request).fit(settings_of(*this, request.data.problem()), request);
 }
 
 std::vector<double> BuiltIn::predict(const PredictRequest& request) const {
@@ -88,15 +104,17 @@ Estimate BuiltIn::estimate(DatasetView data, std::size_t train_rows) const {
                     .features = static_cast<double>(data.features()),
                     .outputs = static_cast<double>(raw_outputs(data)),
                     .data = data};
-  return entry_of(*this).family->estimate(settings_of(*this, data.problem()), shape);
+  const Family& family = *entry_of(*this).family;
+  Estimate estimate = family.estimate(settings_of(*this, data.problem()), shape);
+  estimate.can_use_gpu = family.can_use_gpu;
+  return estimate;
 }
 
 bool BuiltIn::fits_whole() const { return entry_of(*this).family->fit_whole != nullptr; }
 
 WholeFit BuiltIn::fit_whole(const FitRequest& request) const {
   if (!fits_whole()) throw Error(cat({model, " cannot predict its own training rows; fit it fold by fold"}));
-  check_request(request);
-  return entry_of(*this).family->fit_whole(settings_of(*this, request.data.problem()), request);
+  return begin_fit(*this, request).fit_whole(settings_of(*this, request.data.problem()), request);
 }
 
 std::vector<std::string> model_names() {

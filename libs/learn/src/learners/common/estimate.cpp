@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 Estimate estimate_booster(const Shape& shape, double megabytes, double cell_seconds, double learning_rate,
                           double max_rounds) {
@@ -15,11 +15,10 @@ Estimate estimate_booster(const Shape& shape, double megabytes, double cell_seco
   const double round_cells = (shape.rows + 2000) * (shape.features + 10) * shape.outputs;
   const double bytes = megabytes * 1e6 + shape.rows * (8 * shape.features + 40 * shape.outputs + 40) +
                        rounds * shape.outputs * 8e3 + shape.features * 5e5;
-  return {
-      .memory_bytes = static_cast<std::uint64_t>(bytes),
-      .cpu_seconds = cell_seconds * round_cells * rounds,
-      .useful_threads = static_cast<int>(std::clamp(std::sqrt(shape.rows * shape.features / 1e5), 1.0, 32.0)),
-      .can_use_gpu = true};
+  return {.memory_bytes = static_cast<std::uint64_t>(bytes),
+          .cpu_seconds = cell_seconds * round_cells * rounds,
+          .useful_threads =
+              static_cast<int>(std::clamp(std::sqrt(shape.rows * shape.features / 1e5), 1.0, 32.0))};
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

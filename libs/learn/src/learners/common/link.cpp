@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 double logistic(double sum) { return 1 / (1 + std::exp(-sum)); }
@@ -32,4 +32,4 @@ void apply_link(Link link, std::span<double> row) {
   }
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// How a row's sums become its prediction.
 enum class Link : std::uint8_t {
@@ -18,4 +18,4 @@ enum class Link : std::uint8_t {
 /// Turns the sums at the start of `row` into the prediction that fills it.
 void apply_link(Link link, std::span<double> row);
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "floats are stored as they lie in memory");
@@ -72,4 +72,4 @@ void ModelReader::refuse() {
   throw Error("the model's bytes are damaged, or another learner wrote them; restore it, or train it again");
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 enum class ModelKind : std::uint8_t { trees = 1, neighbours = 2, network = 3 };
 
@@ -86,4 +86,4 @@ class ModelReader {
   std::span<const std::byte> rest_;
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 Patience Patience::of_booster(std::size_t train_rows) {
   return {.least = std::clamp(3e6 / static_cast<double>(train_rows), 20.0, 300.0), .share = 0.3};
@@ -40,4 +40,4 @@ bool Rounds::go_on(std::optional<double> score) {
   return progress_.round < limit_ && progress_.round - best() < patience && !request_.should_stop();
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

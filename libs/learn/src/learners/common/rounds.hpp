@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// A fit waits `share` × its best round + 20 rounds for a better one, and at least `least`.
 struct Patience {
@@ -47,4 +47,4 @@ class Rounds {
   FitProgress progress_;
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

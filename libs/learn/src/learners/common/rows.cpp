@@ -1,14 +1,34 @@
 #include "learners/common/rows.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 std::vector<float> gather_features(DatasetView data, Rows rows) {
   std::vector<float> values;
   values.reserve(rows.size() * data.features());
   for (std::uint32_t row : rows) values.insert(values.end(), data.row(row).begin(), data.row(row).end());
   return values;
+}
+
+std::vector<float> sorted_values(DatasetView data, Rows rows, std::size_t feature) {
+  std::vector<float> values;
+  values.reserve(rows.size());
+  for (std::uint32_t row : rows) {
+    if (const float value = data.row(row)[feature]; !std::isnan(value)) values.push_back(value);
+  }
+  std::sort(values.begin(), values.end());
+  return values;
+}
+
+Moments::Moments(std::span<const float> values) {
+  if (values.empty()) return;
+  const auto count = static_cast<double>(values.size());
+  for (float value : values) mean += value;
+  mean /= count;
+  for (float value : values) deviation += (value - mean) * (value - mean);
+  deviation = std::sqrt(deviation / count);
 }
 
 std::vector<float> relative_weights(DatasetView data, Rows rows) {
@@ -52,4 +72,4 @@ void check_request(const FitRequest& request) {
   }
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 using Rows = std::span<const std::uint32_t>;
 
@@ -33,6 +33,17 @@ inline std::uint32_t count_under(std::span<const float> ascending, float value) 
 /// Row after row.
 std::vector<float> gather_features(DatasetView data, Rows rows);
 
+/// The values of one feature that are not missing, ascending.
+std::vector<float> sorted_values(DatasetView data, Rows rows, std::size_t feature);
+
+/// The mean and the standard deviation of some values; both 0 of none.
+struct Moments {
+  explicit Moments(std::span<const float> values);
+
+  double mean = 0;
+  double deviation = 0;
+};
+
 /// The weights of `rows`, scaled to a mean of 1 so that their unit does not matter. Empty without weights.
 std::vector<float> relative_weights(DatasetView data, Rows rows);
 
@@ -42,7 +53,15 @@ std::vector<double> prior(DatasetView data, Rows rows);
 /// How many numbers a booster predicts for a row. Of two classes it predicts only the second.
 std::size_t raw_outputs(DatasetView data);
 
+template <class Real>
+void expand_binary(std::span<const Real> second_class, std::span<double> both) {
+  for (std::size_t row = 0; row < second_class.size(); ++row) {
+    both[2 * row + 1] = second_class[row];
+    both[2 * row] = 1 - both[2 * row + 1];
+  }
+}
+
 /// Throws an `Error` unless there is something to learn from.
 void check_request(const FitRequest& request);
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 using Type = Parameter::Type;
@@ -103,8 +103,8 @@ Settings::Settings(std::string_view model, std::span<const Parameter> known, std
     const std::optional<std::string> value = accept(parameter, text);
     if (!value)
       throw Error(cat({model, "'s ", name, " must be ", describe(parameter), ", not ", in_quotes(text)}));
-    if (parameter.regression_only && problem != Problem::regression) {
-      throw Error(cat({model, "'s ", name, " is for regression only; leave it out"}));
+    if (!fits(parameter.suits, problem)) {
+      throw Error(cat({model, "'s ", name, " is not for a ", to_string(problem), " problem; leave it out"}));
     }
     values_.emplace(name, *value);
   }
@@ -137,4 +137,4 @@ std::vector<std::uint32_t> Settings::wholes(const std::string& name) const {
   return numbers;
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

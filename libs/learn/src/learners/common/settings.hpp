@@ -9,7 +9,14 @@
 #include <string_view>
 #include <vector>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
+
+/// The problems that a model or a parameter is for.
+enum class Suits : std::uint8_t { all, classes, regression };
+
+constexpr bool fits(Suits suits, Problem problem) {
+  return suits == Suits::all || (suits == Suits::regression) == (problem == Problem::regression);
+}
 
 /// A parameter and the values that it takes.
 struct Parameter {
@@ -22,8 +29,7 @@ struct Parameter {
   double high = 0;
   /// Separated by commas.
   std::string_view choices{};
-  /// What the default, and any other choice, would not suit.
-  bool regression_only = false;
+  Suits suits = Suits::all;
 
   static constexpr double unbounded = 1e9;
 
@@ -36,13 +42,11 @@ struct Parameter {
   static constexpr Parameter positive(std::string_view name, double high = unbounded) {
     return {name, Type::positive, 0, high};
   }
-  static constexpr Parameter choice(std::string_view name, std::string_view choices) {
-    return {name, Type::choice, 0, 0, choices};
+  static constexpr Parameter choice(std::string_view name, std::string_view choices,
+                                    Suits suits = Suits::all) {
+    return {name, Type::choice, 0, 0, choices, suits};
   }
   static constexpr Parameter flag(std::string_view name) { return choice(name, "true,false"); }
-  static constexpr Parameter regression_loss(std::string_view name, std::string_view choices) {
-    return {name, Type::choice, 0, 0, choices, true};
-  }
 };
 
 /// The parts of `text` between separators.
@@ -72,4 +76,4 @@ class Settings {
   Parameters values_;
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

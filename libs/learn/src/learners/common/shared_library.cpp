@@ -8,7 +8,7 @@
 #include <climits>
 #include <cstdlib>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 std::string program_folder() {
@@ -68,4 +68,4 @@ void* SharedLibrary::symbol(void* handle, const char* name) const {
   return address;
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// The value of an environment variable, unless it is unset or empty.
 std::optional<std::string> variable_value(const char* name);
@@ -39,4 +39,4 @@ struct SharedLibrary {
   void* symbol(void* handle, const char* name) const;
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

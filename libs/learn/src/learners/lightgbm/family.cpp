@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 constexpr std::array parameters{
@@ -35,8 +35,8 @@ constexpr std::array parameters{
     Parameter::whole("max_cat_to_onehot", 1),
     Parameter::whole("min_data_per_group", 1),
     Parameter::positive("scale_pos_weight"),
-    Parameter::regression_loss("objective",
-                               "regression,regression_l1,huber,fair,poisson,quantile,mape,gamma,tweedie"),
+    Parameter::choice("objective", "regression,regression_l1,huber,fair,poisson,quantile,mape,gamma,tweedie",
+                      Suits::regression),
     Parameter::positive("alpha"),
     Parameter::number("tweedie_variance_power", 1, 1.999),
 };
@@ -65,6 +65,7 @@ constinit const Family lightgbm_family{
     .predict = [](const PredictRequest& request) { return LightGbm{}.predict(request); },
     .missing = [] { return LightGbmLibrary::file.missing(); },
     .estimate = estimate,
+    .can_use_gpu = true,
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -13,16 +13,9 @@
 namespace rt::learn {
 namespace {
 
-using namespace internal;
+using namespace learners;
 using Library = LightGbmLibrary;
 using Handle = Library::Handle;
-
-void expand_binary(std::span<const double> second_class, std::span<double> both) {
-  for (std::size_t row = 0; row < second_class.size(); ++row) {
-    both[2 * row] = 1 - second_class[row];
-    both[2 * row + 1] = second_class[row];
-  }
-}
 
 std::string parameters_for(const LightGbm& learner, const FitRequest& request) {
   const DatasetView data = request.data;
@@ -123,7 +116,7 @@ class Training {
     std::int64_t count = 0;
     library_.check(library_.booster_current_predictions(booster_.get(), 1, &count, by_class_.data()));
     if (request_.data.problem() == Problem::binary) {
-      expand_binary(by_class_, predictions_.values);
+      expand_binary<double>(by_class_, predictions_.values);
       return predictions_;
     }
     for (std::size_t row = 0; row < rows; ++row) {

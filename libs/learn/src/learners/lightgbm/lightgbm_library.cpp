@@ -2,7 +2,7 @@
 
 #include "messages.hpp"
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 LightGbmLibrary load() {
@@ -37,4 +37,4 @@ void LightGbmLibrary::check(int status) const {
   throw Error(cat({"LightGBM failed: ", cause.substr(0, cause.find_last_not_of(" \n") + 1)}));
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

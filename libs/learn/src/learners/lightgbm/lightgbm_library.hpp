@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// The functions of LightGBM's C interface that rt calls. Each returns 0 unless it fails.
 struct LightGbmLibrary {
@@ -42,4 +42,4 @@ struct LightGbmLibrary {
   int (*booster_free)(void* booster);
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

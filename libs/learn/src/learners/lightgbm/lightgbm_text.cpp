@@ -10,7 +10,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 constexpr auto require = ModelReader::require;
@@ -151,4 +151,4 @@ std::vector<std::byte> convert_lightgbm(std::string_view text, DatasetView data)
   return writer.finish(data, finish);
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 using Kind = KeyColumn::Kind;
@@ -75,4 +75,4 @@ std::vector<std::uint32_t> KeyPlan::keys_of(DatasetView data, Rows rows) const {
   return keys;
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

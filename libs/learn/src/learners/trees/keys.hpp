@@ -5,7 +5,7 @@
 #include "learners/common/rows.hpp"
 #include "learners/trees/tree.hpp"
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// The values of one feature that some conditions mention.
 struct KeyColumn {
@@ -46,4 +46,4 @@ struct KeyPlan {
   std::vector<KeyTest> tests;
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 constexpr std::size_t block_rows = Sieve::block_rows;
@@ -99,18 +99,19 @@ std::vector<double> predict_trees(const PredictRequest& request) {
   const Finish& finish = model.finish;
   const std::size_t outputs = request.data.outputs();
   std::vector<double> values(request.rows.size() * outputs);
-  in_pieces(request.rows.size(), piece_rows(model, plan), request.threads,
-            [&](std::size_t first, std::size_t count) {
-              const Sums sums = add_up(model, plan, request.data, request.rows.subspan(first, count));
-              for (std::size_t row = 0; row < count; ++row) {
-                const std::span<double> prediction(&values[(first + row) * outputs], outputs);
-                for (std::size_t k = 0; k < finish.base.size(); ++k) {
-                  prediction[k] = finish.base[k] + finish.scale * sums.at(row, k);
-                }
-                apply_link(finish.link, prediction);
-              }
-            });
+  internal::in_pieces(request.rows.size(), piece_rows(model, plan), request.threads,
+                      [&](std::size_t first, std::size_t count) {
+                        const Sums sums =
+                            add_up(model, plan, request.data, request.rows.subspan(first, count));
+                        for (std::size_t row = 0; row < count; ++row) {
+                          const std::span<double> prediction(&values[(first + row) * outputs], outputs);
+                          for (std::size_t k = 0; k < finish.base.size(); ++k) {
+                            prediction[k] = finish.base[k] + finish.scale * sums.at(row, k);
+                          }
+                          apply_link(finish.link, prediction);
+                        }
+                      });
   return values;
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 template <class Set>
@@ -89,4 +89,4 @@ void Sieve::number_leaves(std::size_t count) {
   }
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

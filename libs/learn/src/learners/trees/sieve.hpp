@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 class Sieve {
  public:
@@ -35,4 +35,4 @@ class Sieve {
   std::array<std::uint64_t, block_rows / 8> numbers_{};
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 namespace {
 
 using Test = Condition::Test;
@@ -105,13 +105,12 @@ TreeModel::TreeModel(const PredictRequest& request) : trees(ModelKind::trees, re
 }
 
 void TreeModel::read(ModelReader& reader, Tree& tree) const {
+  tree.clear();
   tree.splits.resize(reader.count());
   for (std::size_t k = 0; k < tree.splits.size(); ++k) {
     tree.splits[k] = {reader.below(k + 1), reader.below(conditions.size())};
   }
-  tree.terms.clear();
-  tree.starts.resize(1);
   for (std::size_t leaf = 0; leaf <= tree.splits.size(); ++leaf) read_leaf(reader, finish.base.size(), tree);
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

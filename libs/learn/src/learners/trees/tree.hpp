@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// Which rows go to the right of a split.
 struct Condition {
@@ -44,6 +44,12 @@ struct Tree {
   /// Where each leaf's terms start, and where the last one's end.
   std::vector<std::uint32_t> starts{0};
 
+  /// Keeps the memory for the next tree.
+  void clear() {
+    splits.clear();
+    terms.clear();
+    starts.resize(1);
+  }
   /// Ends the next leaf, whose terms are those added since the one before.
   void end_leaf() { starts.push_back(terms.size()); }
   std::span<const Term> terms_of(std::size_t leaf) const {
@@ -89,4 +95,4 @@ struct TreeModel {
 
 std::vector<double> predict_trees(const PredictRequest& request);
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

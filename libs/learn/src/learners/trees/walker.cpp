@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 void LinkedTree::link(std::span<const Tree::Split> splits) {
   next_.resize(2 * splits.size());
@@ -38,4 +38,4 @@ const std::uint32_t* Walker::leaves(std::size_t first, std::size_t count) {
   return leaves_.data();
 }
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners

@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace rt::learn::internal {
+namespace rt::learn::learners {
 
 /// A tree with links from each split to what follows it.
 class LinkedTree {
@@ -75,4 +75,4 @@ class Walker {
   std::array<std::uint32_t, LinkedTree::block_rows> leaves_{};
 };
 
-}  // namespace rt::learn::internal
+}  // namespace rt::learn::learners
