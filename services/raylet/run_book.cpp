@@ -114,13 +114,14 @@ void RunBook::set_table(Run& run, std::string_view name, std::string_view encode
   read_table(encoded, [](size_t, auto) {});
   const auto earlier = run.tables.find(name);
   const bool is_new = earlier == run.tables.end();
-  const size_t bytes = table_bytes_ + encoded.size() - (is_new ? 0 : earlier->second->size());
+  const size_t bytes = table_bytes_ + encoded.size() - (is_new ? 0 : earlier->second.encoded->size());
   if (bytes > max_table_bytes || (is_new && tables_ == max_tables))
     throw Failure(
         fmt::format("a job may have {} tables, of {} in all", max_tables, format_bytes(max_table_bytes)));
   table_bytes_ = bytes;
   tables_ += is_new ? 1 : 0;
-  run.tables[std::string(name)] = std::make_shared<const std::string>(encoded);
+  Table& table = run.tables.try_emplace(std::string(name), Table{run.tables.size()}).first->second;
+  table.encoded = std::make_shared<const std::string>(encoded);
 }
 
 Json RunBook::summary() const {
@@ -151,8 +152,8 @@ Json RunBook::content() const {
       for (const auto& [label, line] : lines) series.push_back(line_json(label, line));
       charts.emplace_back(Json::object()).set("name", metric).set("series", std::move(series));
     }
-    Json::Array tables;
-    for (const auto& [title, encoded] : run.tables) tables.push_back(table_json(title, *encoded));
+    Json::Array tables(run.tables.size());
+    for (const auto& [title, table] : run.tables) tables[table.rank] = table_json(title, *table.encoded);
     runs.emplace_back(heading(name, run)).set("charts", std::move(charts)).set("tables", std::move(tables));
   }
   return runs;

@@ -43,13 +43,18 @@ class RunBook {
   };
   template <class T>
   using ByName = std::map<std::string, T, std::less<>>;
+  struct Table {
+    /// Tables are shown in the order in which they first came.
+    size_t rank = 0;
+    /// As the record has it.
+    std::shared_ptr<const std::string> encoded;
+  };
   struct Run {
     int64_t started_ms = 0;
     int64_t updated_ms = 0;
     /// By metric, then by series.
     ByName<ByName<Line>> charts;
-    /// As the record has them.
-    ByName<std::shared_ptr<const std::string>> tables;
+    ByName<Table> tables;
   };
 
   Line& line_of(Run& run, std::string_view metric, std::string_view series);

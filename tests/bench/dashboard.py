@@ -63,7 +63,10 @@ def time_pages(cluster, browser):
             browser.open(view)
             times.append(eventually(lambda: browser.script("return window.drawnAt")))
         print(f"{view:<20} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f} ms", flush=True)
-    print(f"after the pages     {service_memory(cluster)}")
+    for asked in range(41):
+        if asked % 20 == 0:
+            print(f"after the pages and {asked} more timelines  {service_memory(cluster)}")
+        cluster.fetch("/api/rt/timeline")
 
 
 def main():

@@ -1,4 +1,6 @@
 // The routes that merge rows from all nodes.
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 
@@ -26,6 +28,14 @@ ListQuery query_of(const Call& call, proto::ListKind kind) {
           .has_details = call.number("details") != 0};
 }
 
+/// Thousands of rows take tens of MiB on the way, which the allocator would keep for good.
+kj::Promise<Response> giving_back_memory(kj::Promise<Response> answer) {
+  return answer.then([](Response response) {
+    ::malloc_trim(0);
+    return response;
+  });
+}
+
 kj::Promise<Response> with_timeline(Head& head, const Call& call, Json (*present)(const Timeline&)) {
   ListQuery query = query_of(call, proto::ListKind::SPANS);
   // A node lists failures first, so the latest of all may be anywhere in its list.
@@ -45,16 +55,18 @@ kj::Promise<Response> with_timeline(Head& head, const Call& call, Json (*present
 
 kj::Promise<Response> list(Head& head, const Call& call, proto::ListKind kind) {
   const ListQuery query = query_of(call, kind);
-  return gather(head, ask_list(query)).then([query, offset = call.number("offset")](kj::Array<Heard> all) {
-    Json::Array rows = rows_of(all);
-    if (query.kind == proto::ListKind::TASKS) std::ranges::stable_sort(rows, {}, rank_of_task);
-    rows.resize(std::min<size_t>(rows.size(), query.limit));
-    rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(std::min(offset, rows.size())));
-    Response response = gathered_response(std::move(rows), all);
-    response.headers[total_header] = std::to_string(sum_of(all, "total"));
-    response.headers[dropped_header] = std::to_string(sum_of(all, "dropped"));
-    return response;
-  });
+  auto answer =
+      gather(head, ask_list(query)).then([query, offset = call.number("offset")](kj::Array<Heard> all) {
+        Json::Array rows = rows_of(all);
+        if (query.kind == proto::ListKind::TASKS) std::ranges::stable_sort(rows, {}, rank_of_task);
+        rows.resize(std::min<size_t>(rows.size(), query.limit));
+        rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(std::min(offset, rows.size())));
+        Response response = gathered_response(std::move(rows), all);
+        response.headers[total_header] = std::to_string(sum_of(all, "total"));
+        response.headers[dropped_header] = std::to_string(sum_of(all, "dropped"));
+        return response;
+      });
+  return giving_back_memory(kj::mv(answer));
 }
 
 kj::Promise<Response> functions(Head& head, const Call& call) {
@@ -77,9 +89,11 @@ kj::Promise<Response> runs(Head& head, const Call&) {
 }
 
 kj::Promise<Response> timeline(Head& head, const Call& call) {
-  return with_timeline(head, call, timeline_json);
+  return giving_back_memory(with_timeline(head, call, timeline_json));
 }
 
-kj::Promise<Response> trace(Head& head, const Call& call) { return with_timeline(head, call, trace_json); }
+kj::Promise<Response> trace(Head& head, const Call& call) {
+  return giving_back_memory(with_timeline(head, call, trace_json));
+}
 
 }  // namespace rt::routes

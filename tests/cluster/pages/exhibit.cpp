@@ -89,7 +89,7 @@ void publish() {
   run.log("loss", 0, NAN);
   run.table("board", {"model"}, {{"replaced"}});
   run.table("board", {"model", "score"}, {{"a", 0.5}, {"b", NAN}});
-  say("published");
+  run.table("appendix", {"note"}, {});
   await_file("end");
 }
 

@@ -61,6 +61,7 @@ class Publishing(ClusterTest):
         self.assertIn(len(loss["steps"]), range(1024, 2049))
         self.assertLess(max(b - a for a, b in itertools.pairwise(loss["steps"])), 200)
         self.assertEqual(runs["long"]["tables"][0]["rows"], [["a", 0.5], ["b", None]])
+        self.assertEqual(list(by_name(runs["long"]["tables"])), ["board", "appendix"])
         self.assertEqual([run["name"] for run in self.cluster.get("runs")], ["long", "shared"])
         self.cluster.rt("job", "delete", 1)
         eventually(lambda: not (self.cluster.folder / "home/logs/job-1.runs").exists())
