@@ -81,9 +81,8 @@ Bytes open_stored(Session& session, ObjectId id, int64_t timeout_ns, uint64_t& l
   }
   lease = request;
   if (answer->block) return session.bytes_of({.block = answer->block});
-  SmallBytes& copy = session.leased_copies[lease];
-  copy.assign(as_bytes(answer->message));
-  return copy.view();
+  const Bytes bytes = as_bytes(answer->message);
+  return session.leased_copies.try_emplace(lease, bytes.begin(), bytes.end()).first->second;
 }
 
 }  // namespace

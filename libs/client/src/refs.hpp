@@ -7,22 +7,22 @@
 
 #include "base/bytes.hpp"
 #include "base/failure.hpp"
-#include "base/hash_map.hpp"
-#include "base/pool.hpp"
+#include "base/id_map.hpp"
+#include "base/small_bytes.hpp"
 
-struct rt_ref {
+struct alignas(16) rt_ref {
   enum class State : uint8_t { unasked, watched, ready };
 
+  /// A small value, or a fault's message. First, since it is read in place and must be aligned.
+  rt::SmallBytes<20> value;
   /// Drops to zero only under the session's lock, so that a lookup never revives a dying entry.
   std::atomic<uint32_t> count{1};
-  /// What follows `id` is written before this becomes `ready`, and never after.
+  /// The value and the next two are written before this becomes `ready`, and never after.
   std::atomic<State> state{State::unasked};
-  rt::ObjectId id;
   rt::FaultKind fault = rt::FaultKind::none;
   /// The value is large, and is read in the arena under a lease.
   bool is_stored = false;
-  /// A small value, or a fault's message.
-  rt::SmallBytes value;
+  rt::ObjectId id;
 
   bool is_ready() const { return state.load(std::memory_order_acquire) == State::ready; }
 };
@@ -34,13 +34,9 @@ class RefTable {
   rt_ref* add(ObjectId id) {
     rt_ref* ref = pool_.take();
     ref->id = id;
-    by_id_.emplace(id, ref);
-    return ref;
+    return by_id_[id] = ref;
   }
-  rt_ref* find(ObjectId id) const {
-    const auto found = by_id_.find(id);
-    return found == by_id_.end() ? nullptr : found->second;
-  }
+  rt_ref* find(ObjectId id) const { return by_id_.get(id); }
   void remove(rt_ref* ref) {
     by_id_.erase(ref->id);
     pool_.give_back(ref);
@@ -48,7 +44,7 @@ class RefTable {
 
  private:
   Pool<rt_ref> pool_;
-  HashMap<ObjectId, rt_ref*> by_id_;
+  IdMap<rt_ref*> by_id_;
 };
 
 struct ReleaseRef {

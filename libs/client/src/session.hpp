@@ -112,7 +112,7 @@ class Session {
   bool retired = false;
 
   /// By lease: values that were large once, and came back small when they were made again.
-  std::map<uint64_t, SmallBytes> leased_copies;
+  std::map<uint64_t, std::vector<std::byte>> leased_copies;
 
   std::multimap<ObjectId, Callback> waiting_callbacks;
   std::deque<Callback> due_callbacks;

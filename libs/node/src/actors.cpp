@@ -49,7 +49,7 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
   actor.death = cause;
   Worker* worker = std::exchange(actor.worker, nullptr);
   if (actor.role == Actor::Role::owned) {
-    state.past.dead_actors.next() = {actor.handle->id,  actor.handle->job,
+    state.past.dead_actors.next() = {actor.handle->id,  state.shown_id(actor.handle->job),
                                      actor.type,        actor.name,
                                      actor.wish.bundle, worker != nullptr ? worker->pid : 0,
                                      actor.restarts,    std::string(first_line(cause.message))};
@@ -59,7 +59,8 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
   if (worker != nullptr) {
     const bool is_at_rest = was_alive && worker->sent.empty() && worker->deferred.empty();
     if (actor.keeps_arguments && actor.constructor != nullptr) {
-      for (Object* body : std::exchange(actor.constructor->pinned, {})) worker->pins.emplace(0, body);
+      for (Object* body : std::exchange(actor.constructor->rare.edit().pinned, {}))
+        worker->pins.emplace(0, body);
     }
     worker->actor = nullptr;
     for (Task* call : take_sent_calls(state, *worker)) fail_loose_call(state, *call, cause, "did not finish");
@@ -106,7 +107,7 @@ void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
   const std::shared_ptr<Gang> gang = worker.assembling;
   if (spawn.rank + 1 == spawn.group_size) worker.assembling.reset();
 
-  handle.actor = std::make_unique<Actor>(
+  handle.rare.edit().actor = std::make_unique<Actor>(
       Actor{.handle = &handle,
             .job = worker.job,
             .type = &type,
@@ -117,7 +118,7 @@ void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
             .restarts_left = spawn.restarts,
             .call_retries = options.retries.value_or(0),
             .call_timeout = std::max(options.timeout, Duration::zero())});
-  Actor& actor = *handle.actor;
+  Actor& actor = *handle.actor();
   Task& constructor = *(actor.constructor = &new_task(state, Task::Kind::constructor, worker.job, &type));
   constructor.actor = &actor;
   constructor.level = level_below(worker, options.priority);
@@ -142,9 +143,9 @@ void request_gang(State& state, Gang& gang) {
       **std::ranges::find_if(gang.members, [](const Actor* each) { return each != nullptr; });
   const Task& constructor = *first.constructor;
   Task& request = *(gang.request = &new_task(state, Task::Kind::gang, first.job, first.type));
-  request.gang = &gang;
+  request.rare.edit().gang = &gang;
   request.level = constructor.level;
-  request.guest = constructor.guest;
+  request.rare.edit().guest = constructor.rare->guest;
   // The cap on blocked workers is about tasks, and never holds an actor back.
   request.wanted = true;
   for (Object* dependency : constructor.dependencies) request.dependencies.push_back(&hold(*dependency));
@@ -156,7 +157,7 @@ void request_gang(State& state, Gang& gang) {
   need.labels = first.wish.labels;
   need.reserved_bundle = first.wish.reserved_bundle;
   attach_demand(state, request, need);
-  if (request.guest && !request.demand->fits_here) return refuse(state, request);
+  if (request.guest() && !request.demand->fits_here) return refuse(state, request);
   await_setting(state, request);
   await_arguments(state, request);
 }
@@ -169,7 +170,7 @@ void drop_request(State& state, Gang& gang) {
 }
 
 void start_gang(State& state, Task& request) {
-  Gang& gang = *request.gang;
+  Gang& gang = *request.rare->gang;
   for (Actor* member : gang.members) {
     if (member == nullptr) continue;
     Grant grant = take_grant(state, *request.demand, request.demand->need->bundles.front());
@@ -204,11 +205,7 @@ void on_constructed(State& state, Actor& actor, const Fault& outcome) {
 void on_saved(State& state, Worker& worker, const ipc::Saved& saved) {
   if (worker.actor == nullptr) return seal_with_value(state, nullptr, worker, saved.value, {});
   Actor& actor = *worker.actor;
-  Object& object = create_own_object(state, actor.handle->job);
-  // Held by the worker for a moment, so that a malformed value leaks nothing.
-  give_hold(worker, object);
-  seal_with_value(state, &object, worker, saved.value, saved.contained);
-  worker.holds.erase(object.id);
+  Object& object = take_value(state, actor.handle->job, worker, saved.value, saved.contained);
   drop(state, actor.saved);
   actor.saved = &object;
   ++actor.saves;
@@ -270,7 +267,7 @@ void on_kill(State& state, ObjectId id) {
   Object* handle = find_object(state, id);
   if (handle == nullptr) return;
   if (!state.owns(id)) post(state, id.owner, letter::Stop{id, true});
-  if (handle->reservation)
+  if (handle->reservation())
     return give_up_name(state, *handle, {FaultKind::cancelled, "the reservation was released"});
   // A proxy dies at once, so that no later call from here overtakes the news.
   if (Actor* actor = actor_behind(*handle, state)) {

@@ -66,8 +66,9 @@ class Recount {
     if (task == nullptr || !tasks_.insert(task).second) return;
     add(task->result);
     add(task->anchor);
-    for (const auto* objects : {&task->dependencies, &task->contained, &task->pinned}) add_all(*objects);
-    if (task->kind == Task::Kind::reservation && task->guest) add(task->subject);
+    for (const auto* objects : {&task->dependencies, &task->rare->contained, &task->rare->pinned})
+      add_all(*objects);
+    if (task->kind == Task::Kind::reservation && task->guest()) add(task->rare->subject);
   }
 
   void count(const Actor& actor) {
@@ -81,27 +82,28 @@ class Recount {
   }
 
   void count(const Object& object) {
-    add_all(object.contained);
-    if (object.body != &object) add(object.body);
-    if (object.storage && object.storage->transfer) add(&object);
-    if (object.storage && object.storage->offset) arena_bytes_ += Allocator::footprint(object.storage->size);
+    add_all(object.rare->contained);
+    if (object.body() != &object) add(object.body());
+    if (object.storage() && object.storage()->transfer) add(&object);
+    if (object.storage() && object.storage()->offset)
+      arena_bytes_ += Allocator::footprint(object.storage()->size);
     if (object.naming() != nullptr && object.naming()->is_won) add(&object);
-    if (object.extras && object.extras->stream) {
-      add_all(object.extras->stream->items);
-      add_all(object.extras->stream->takers);
+    if (object.extras() && object.extras()->stream) {
+      add_all(object.extras()->stream->items);
+      add_all(object.extras()->stream->takers);
     }
     count(object.task);
-    count(object.lineage);
-    if (object.actor) count(*object.actor);
-    if (!object.reservation) return;
-    count(object.reservation->request);
-    for (const Grant& grant : object.reservation->grants) count(grant);
-    for (const Object* part : object.reservation->parts) add(part == &object ? nullptr : part);
-    for (const auto& [index, part] : object.reservation->offered) add(part);
+    count(object.rare->lineage);
+    if (object.actor()) count(*object.actor());
+    if (!object.reservation()) return;
+    count(object.reservation()->request);
+    for (const Grant& grant : object.reservation()->grants) count(grant);
+    for (const Object* part : object.reservation()->parts) add(part == &object ? nullptr : part);
+    for (const auto& [index, part] : object.reservation()->offered) add(part);
   }
 
   void count(const Worker& worker) {
-    for (const auto& [id, held] : worker.holds) holds_[held.object] += held.count;
+    for (const auto& [id, count] : worker.holds) holds_[find_object(state_, id)] += count;
     for (const auto& [id, body] : worker.pins) add(body);
     for (const auto& [offset, size] : worker.unsealed_blocks) arena_bytes_ += Allocator::footprint(size);
     for (const Task* task : worker.sent.items()) count(task);

@@ -14,8 +14,8 @@ Object& borrow(State& state, ObjectId id, bool is_safe) {
   if (Object* known = find_object(state, id)) return hold(*known);
   Object& object = add_object(state, id, JobId{});
   if (Peer* owner = peer_of(state, id.owner)) {
-    object.borrowing = is_safe ? 0 : ++state.last_number;
-    post(state, *owner, letter::Borrow{id, object.borrowing});
+    object.rare.edit().borrowing = is_safe ? 0 : ++state.last_number;
+    post(state, *owner, letter::Borrow{id, object.rare->borrowing});
   }
   return object;
 }
@@ -29,7 +29,7 @@ void seal_as_orphan(State& state, Object& object) {
 void want(State& state, Object& object, ObjectId stale_body) {
   if (object.is_sealed || object.task != nullptr) return;
   if (state.owns(object.id)) {
-    if (object.lineage != nullptr) state.store.to_rebuild.push_back(&hold(object));
+    if (object.rare->lineage != nullptr) state.store.to_rebuild.push_back(&hold(object));
   } else if (is_dead(state, object.id.owner)) {
     seal_as_orphan(state, object);
   } else if (!std::exchange(object.is_wanted, true)) {
@@ -39,20 +39,20 @@ void want(State& state, Object& object, ObjectId stale_body) {
 
 letter::Value describe_value(const Object& object, letter::Enclosures& enclosures) {
   letter::Value value{object.fault, object.is_inherited, std::string(as_text(object.data.view()))};
-  for (Object* inner : object.contained) value.contained.push_back(enclosures.emplace_back(inner)->id);
-  if (object.body != nullptr) {
-    value.body = enclosures.emplace_back(object.body)->id;
+  for (Object* inner : object.rare->contained) value.contained.push_back(enclosures.emplace_back(inner)->id);
+  if (object.body() != nullptr) {
+    value.body = enclosures.emplace_back(object.body())->id;
     value.size = object.size();
   }
   return value;
 }
 
 void seal_as(State& state, Object& object, const letter::Value& value) {
-  for (const ObjectId id : value.contained) object.contained.push_back(&hold(state, id));
+  for (const ObjectId id : value.contained) object.rare.edit().contained.push_back(&hold(state, id));
   object.is_inherited = value.is_inherited;
   if (value.body && value.fault == FaultKind::none) {
-    object.body = value.body == object.id ? &object : &hold(state, value.body);
-    give_storage(*object.body, value.size);
+    object.rare.edit().body = value.body == object.id ? &object : &hold(state, value.body);
+    give_storage(*object.body(), value.size);
   } else {
     object.data.assign(as_bytes(value.data));
   }
@@ -60,8 +60,8 @@ void seal_as(State& state, Object& object, const letter::Value& value) {
 }
 
 void answer_wanters(State& state, Object& object) {
-  object.is_heard |= !object.extras->wanters.empty();
-  for (const Owner wanter : std::exchange(object.extras->wanters, {})) {
+  object.is_heard |= !object.extras()->wanters.empty();
+  for (const Owner wanter : std::exchange(object.extras()->wanters, {})) {
     letter::Enclosures enclosures;
     const letter::Value value = describe_value(object, enclosures);
     post(state, wanter, letter::Sealed{object.id, value}, enclosures);
@@ -77,7 +77,7 @@ void on_letter(State& state, Peer& from, const letter::Borrow& borrow) {
 void on_letter(State& state, Peer&, const letter::Lent& lent) {
   const auto confirm = [lent](State& later) {
     Object* object = find_object(later, lent.id);
-    if (object != nullptr && object->borrowing == lent.number) object->borrowing = 0;
+    if (object != nullptr && object->rare->borrowing == lent.number) object->rare.edit().borrowing = 0;
   };
   if (lent.exists) return confirm(state);
   // Most likely its sender has died, and then the letters that mention it must be dropped unread.
@@ -94,11 +94,11 @@ void on_letter(State& state, Peer& from, const letter::Return& returned) {
 void on_letter(State& state, Peer& from, const letter::Want& wanted) {
   if (!state.owns(wanted.id)) return;
   Object& object = hold(state, wanted.id);
-  if (object.body != nullptr && object.body->id == wanted.stale_body && !state.owns(wanted.stale_body)) {
-    object.body->storage->is_gone = true;
-    if (object.body->storage->is_resident()) adopt(state, *object.body);
+  if (object.body() != nullptr && object.body()->id == wanted.stale_body && !state.owns(wanted.stale_body)) {
+    object.body()->storage()->is_gone = true;
+    if (object.body()->storage()->is_resident()) adopt(state, *object.body());
   }
-  if (object.body != nullptr && is_lost(state, *object.body)) recover(state, object);
+  if (object.body() != nullptr && is_lost(state, *object.body())) recover(state, object);
   object.more().wanters.push_back(from.owner);
   if (object.is_sealed) answer_wanters(state, object);
   want(state, object);

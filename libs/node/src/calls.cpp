@@ -22,7 +22,8 @@ void make_ready(const State& state, Actor& actor, Task& call) {
 
 void fail_loose_call(State& state, Task& call, const Fault& cause, const char* outcome) {
   if (call.anchor != nullptr) call.anchor->is_heard = true;
-  if (call.guest && call.actor != nullptr && call.actor->has_moved) call.guest->verdict = Verdict::refused;
+  if (call.guest() && call.actor != nullptr && call.actor->has_moved)
+    call.guest()->verdict = Verdict::refused;
   call.actor = nullptr;
   call.phase = Task::Phase::waiting;
   fail(state, call, cause.kind, fmt::format("`{}` {}: {}", call.name(), outcome, cause.message));
@@ -81,7 +82,8 @@ void send_calls(State& state, Actor& actor) {
 
 void apply_call_defaults(const Actor& actor, Task& call) {
   if (!std::exchange(call.has_own_retries, true)) call.retries = actor.call_retries;
-  if (call.timeout == Duration::zero()) call.timeout = actor.call_timeout;
+  if (actor.call_timeout != Duration::zero() && call.rare->timeout == Duration::zero())
+    call.rare.edit().timeout = actor.call_timeout;
 }
 
 void on_deferred(State& state, Worker& worker, ipc::Ticket ticket) {

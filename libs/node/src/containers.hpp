@@ -1,33 +1,68 @@
 /// Containers that allocate nothing in the usual case.
 #pragma once
 
-#include <cstddef>
-#include <span>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 namespace rt::node {
 
-/// A vector whose first item needs no allocation.
+/// A vector of plain items whose first needs no allocation. With `no_unique_address`, a member of 4 bytes
+/// fits behind it.
 template <class T>
 class Few {
  public:
-  void push_back(T item) {
-    if (size_ == 1) many_.push_back(one_);
-    if (size_++ == 0) {
-      one_ = item;
-    } else {
-      many_.push_back(item);
-    }
+  Few() : one_() {}
+  Few(Few&& other) noexcept : one_() { *this = std::move(other); }
+  Few& operator=(Few&& other) noexcept {
+    if (size_ > 1) delete[] many_;
+    size_ = std::exchange(other.size_, 0);
+    size_ > 1 ? void(many_ = other.many_) : void(one_ = size_ == 1 ? other.one_ : T());
+    return *this;
   }
-  void clear() { *this = {}; }
+  ~Few() {
+    if (size_ > 1) delete[] many_;
+  }
+
+  void push_back(T item) {
+    if (size_ == 1 || (size_ >= least_room && std::has_single_bit(size_))) {
+      T* more = new T[std::max(2 * size_, least_room)];
+      std::copy(begin(), end(), more);
+      if (size_ > 1) delete[] many_;
+      many_ = more;
+    }
+    size_ == 0 ? void(one_ = item) : void(many_[size_] = item);
+    ++size_;
+  }
   size_t size() const { return size_; }
-  const T* begin() const { return size_ > 1 ? many_.data() : &one_; }
+  const T* begin() const { return size_ > 1 ? many_ : &one_; }
   const T* end() const { return begin() + size_; }
 
  private:
-  T one_{};
-  size_t size_ = 0;
-  std::vector<T> many_;
+  static constexpr uint32_t least_room = 4;
+
+  union {
+    T one_;
+    T* many_;
+  };
+  uint32_t size_ = 0;
+};
+
+/// Members that few records have, kept apart so that the many stay small. They read as their defaults until
+/// they are first edited.
+template <class T>
+class Rare {
+ public:
+  const T* operator->() const { return members_ ? members_.get() : &defaults; }
+  T& edit() { return *(members_ ? members_ : members_ = std::make_unique<T>()); }
+  explicit operator bool() const { return members_ != nullptr; }
+
+ private:
+  static inline const T defaults{};
+  std::unique_ptr<T> members_;
 };
 
 template <class T>

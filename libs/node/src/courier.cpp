@@ -17,6 +17,19 @@ constexpr Duration acknowledgement_timeout = 3s;
 constexpr Duration redial_delay = 100ms;
 constexpr Duration report_out_of_reach_after = 10s;
 constexpr size_t frame_bytes = limits::mib;
+/// An acknowledgement waits this long for a letter to travel with. Most letters are answered sooner.
+constexpr Duration acknowledgement_delay = 2ms;
+
+/// Its views point into `body`. Letters have no spans, so any alignment will do.
+letter::Letter read_letter(std::string_view body) {
+  return ipc::Decoder(as_bytes(body)).read_value<letter::Letter>();
+}
+
+template <class T>
+std::string write(State& state, const T& value) {
+  state.scratch_encoder.clear();
+  return std::string(as_text(state.scratch_encoder.add_value(value)));
+}
 
 void let_go(State& state, Peer::Mail& mail) {
   for (Object* object : mail.held) release(state, *object);
@@ -51,7 +64,7 @@ void on_acknowledged(State& state, Peer& peer, uint64_t processed) {
 
 void receive(State& state, Peer& from, const Envelope& envelope) {
   if (is_about_holds(envelope.body)) {
-    handle_letter(state, from, ipc::from_bytes<letter::Letter>(envelope.body));
+    handle_letter(state, from, read_letter(envelope.body));
     return static_cast<void>(from.inbox.emplace_back());
   }
   Peer::Mail& mail = from.inbox.emplace_back(Peer::Mail{std::string(envelope.body)});
@@ -61,14 +74,14 @@ void receive(State& state, Peer& from, const Envelope& envelope) {
 }
 
 bool read_from(State& state, Peer& from) {
-  const auto is_confirmed = [](const Object* object) { return object->borrowing == 0; };
+  const auto is_confirmed = [](const Object* object) { return object->rare->borrowing == 0; };
   const uint64_t before = from.processed;
   while (!from.inbox.empty() && std::ranges::all_of(from.inbox.front().held, is_confirmed)) {
     Peer::Mail mail = std::move(from.inbox.front());
     from.inbox.pop_front();
     ++from.processed;
     try {
-      if (!mail.body.empty()) handle_letter(state, from, ipc::from_bytes<letter::Letter>(mail.body));
+      if (!mail.body.empty()) handle_letter(state, from, read_letter(mail.body));
     } catch (const Failure&) {
       // Only another release or a forger writes one. Its link has been closed by now, or will be at its next.
       ++state.cluster.malformed_letters;
@@ -78,7 +91,9 @@ bool read_from(State& state, Peer& from) {
   }
   if (from.processed == before) return false;
   from.owes_acknowledgement = true;
-  if (from.owner != state.config.owner) state.cluster.to_flush.insert(from.owner);
+  if (from.owner == state.config.owner) return true;
+  state.cluster.to_acknowledge.insert(from.owner);
+  state.cluster.acknowledge_at = std::min(state.cluster.acknowledge_at, state.now + acknowledgement_delay);
   return true;
 }
 
@@ -97,7 +112,7 @@ void flush(State& state, Peer& peer) {
     // An acknowledgement lets the peer release what it sent, so it must not overtake this node's borrowings.
     if (peer.in_transit < peer.outbox.size()) frame.processed = 0;
     peer.owes_acknowledgement = peer.in_transit < peer.outbox.size();
-    state.out.effects.emplace_back(SendFrame{peer.owner, peer.address, ipc::to_bytes(frame)});
+    state.out.effects.emplace_back(SendFrame{peer.owner, peer.address, write(state, frame)});
   }
   if (peer.in_transit > 0 && peer.acknowledge_by == never)
     peer.acknowledge_by = state.now + acknowledgement_timeout;
@@ -124,7 +139,7 @@ void post(State& state, Owner to, const letter::Letter& letter, const letter::En
 
 void post(State& state, Peer& to, const letter::Letter& letter, const letter::Enclosures& enclosures) {
   if (is_dead(state, to.owner)) return;
-  Peer::Mail mail{ipc::to_bytes(letter)};
+  Peer::Mail mail{write(state, letter)};
   for (Object* object : enclosures) mail.ids.push_back(mail.held.emplace_back(&hold(*object))->id);
   if (to.owner == state.config.owner) {
     to.inbox.push_back(std::move(mail));
@@ -138,8 +153,10 @@ void post(State& state, Peer& to, const letter::Letter& letter, const letter::En
 }
 
 void on_frame(State& state, std::string_view bytes) {
-  const std::vector<std::byte> aligned(as_bytes(bytes).begin(), as_bytes(bytes).end());
-  const auto frame = ipc::Decoder(aligned).read_value<Frame>();
+  std::vector<std::byte> aligned;
+  if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(ObjectId) != 0)
+    aligned.assign(as_bytes(bytes).begin(), as_bytes(bytes).end());
+  const auto frame = ipc::Decoder(aligned.empty() ? as_bytes(bytes) : Bytes(aligned)).read_value<Frame>();
   // One for an earlier life of this node, or from another cluster's, is fenced.
   if (frame.cluster_id != state.config.cluster_id || frame.to != state.config.owner ||
       frame.from == state.config.owner)
@@ -175,6 +192,12 @@ bool read_mail(State& state) {
 }
 
 void send_frames(State& state) {
+  if (state.cluster.acknowledge_at <= state.now) {
+    state.cluster.acknowledge_at = never;
+    for (const Owner owner : std::exchange(state.cluster.to_acknowledge, {})) {
+      if (state.cluster.peers.contains(owner)) state.cluster.to_flush.insert(owner);
+    }
+  }
   std::erase_if(state.cluster.to_flush, [&](Owner owner) {
     Peer& peer = state.cluster.peers.at(owner);
     if (peer.address.empty() || state.now < peer.quiet_until) return false;

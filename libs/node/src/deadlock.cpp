@@ -50,8 +50,8 @@ class DeadlockSearch {
 
  private:
   static Task* producer_of(const Object& object) {
-    if (object.is_sealed || !object.actor) return object.task;
-    const Actor& actor = *object.actor;
+    if (object.is_sealed || !object.actor()) return object.task;
+    const Actor& actor = *object.actor();
     return actor.gang && actor.gang->request != nullptr ? actor.gang->request : actor.constructor;
   }
 
@@ -106,7 +106,7 @@ class DeadlockSearch {
     }
     for (const Object* object : state_.reservations) {
       if (demand.reservation != nullptr || pinned.contains(object)) continue;
-      for (const Grant& grant : object->reservation->grants)
+      for (const Grant& grant : object->reservation()->grants)
         best_case.give_back(*grant.bundle, grant.devices);
     }
     return verdict->second = best_case.shortage(demand.need->bundles) != 0;
@@ -115,7 +115,8 @@ class DeadlockSearch {
   const Worker* stuck_runner_of(const Task& task) const {
     if (task.phase == Task::Phase::deferred || task.phase == Task::Phase::loading) return nullptr;
     const Worker* runner = task.worker != nullptr || task.actor == nullptr ? task.worker : task.actor->worker;
-    return runner != nullptr && stuck_.contains(runner->id) && task.deadline == never ? runner : nullptr;
+    return runner != nullptr && stuck_.contains(runner->id) && task.rare->deadline == never ? runner
+                                                                                            : nullptr;
   }
 
   bool is_blocked_itself(const Task& task) {
@@ -144,7 +145,7 @@ class DeadlockSearch {
 
   bool can_resume(const Worker& worker) {
     const Task* own = worker.sent.front();
-    if (own != nullptr && own->deadline != never) return true;
+    if (own != nullptr && own->rare->deadline != never) return true;
     return std::ranges::any_of(awaited_by(worker),
                                [&](Task* task) { return task == nullptr || can_finish(*task); });
   }

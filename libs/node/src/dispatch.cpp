@@ -207,8 +207,8 @@ void dispatch(State& state) {
 
 void mark_wanted(State& state, const Object& object) {
   if (object.task != nullptr) return mark_wanted(state, *object.task);
-  if (!object.actor || !object.actor->gang || object.actor->gang->request == nullptr) return;
-  for (const Object* argument : object.actor->gang->request->dependencies) {
+  if (!object.actor() || !object.actor()->gang || object.actor()->gang->request == nullptr) return;
+  for (const Object* argument : object.actor()->gang->request->dependencies) {
     if (argument->task != nullptr) mark_wanted(state, *argument->task);
   }
 }
@@ -226,8 +226,8 @@ void mark_wanted(State& state, Task& task) {
       each.wanted = true;
       state.queue.add(each, Queue::At::back);
     } else if (!std::exchange(each.wanted, true)) {
-      if (each.executor != nullptr)
-        post(state, *each.executor, letter::Steer{each.errand, letter::Steer::To::urge});
+      if (each.rare->executor != nullptr)
+        post(state, *each.rare->executor, letter::Steer{each.rare->errand, letter::Steer::To::urge});
       for (const Object* dependency : each.dependencies) add(dependency);
       if (each.kind == Task::Kind::method && each.phase == Task::Phase::waiting &&
           each.in_line.previous != nullptr) {

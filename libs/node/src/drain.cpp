@@ -84,7 +84,7 @@ void on_letter(State& state, Peer& from, const letter::Evacuate& evacuate) {
   }
   ++from.evacuations;
   for (const auto& [id, object] : state.objects) {
-    if (!state.owns(id) || object->body == nullptr || object->body->id.owner != from.owner) continue;
+    if (!state.owns(id) || object->body() == nullptr || object->body()->id.owner != from.owner) continue;
     ++from.evacuations;
     keep_here(state, *object,
               [draining = from.owner](State& later, Object&) { answer_if_evacuated(later, draining); });

@@ -60,7 +60,7 @@ JobOutcome outcome_of(const State& state, const Worker& driver, const ExitCause&
 }
 
 bool may_run_again(const Task& task) {
-  return task.result != nullptr && (task.guest ? task.guest->may_retry : task.retries != 0);
+  return task.result != nullptr && (task.guest() ? task.guest()->may_retry : task.retries != 0);
 }
 
 }  // namespace
@@ -82,9 +82,10 @@ void on_worker_exit(State& state, Worker& worker, const ExitCause& cause) {
   for (const auto& [id, body] : worker.pins) {
     if (body != nullptr) unpin(state, *body);
   }
-  for (const auto& [id, held] : worker.holds) {
-    held.object->holds -= held.count - 1;
-    release(state, *held.object);
+  for (const auto& [id, count] : worker.holds) {
+    Object& object = *find_object(state, id);
+    object.holds -= count - 1;
+    release(state, object);
   }
   const WorkerId id = worker.id;
   // Out of the table first, so that nothing more is given to it.

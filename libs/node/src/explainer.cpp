@@ -37,7 +37,7 @@ std::string describe_holders(const State& state, const Supply& supply, Kinds kin
   }
   for (const Object* handle : state.reservations) {
     const auto uses = [&](const Grant& grant) { return (kinds_in(*grant.bundle) & kinds) != 0; };
-    if (&supply == &state.supply && std::ranges::any_of(handle->reservation->grants, uses))
+    if (&supply == &state.supply && std::ranges::any_of(handle->reservation()->grants, uses))
       ++counts["reservation"];
   }
   constexpr size_t most_named = 5;

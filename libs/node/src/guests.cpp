@@ -14,7 +14,8 @@ constexpr Duration bundle_patience = 250ms;
 
 /// What is placed in a reservation has nowhere else to go, unless it is one of a group that waits for it.
 bool must_stay(const Task& task) {
-  return task.anchor != nullptr && (task.kind != Task::Kind::gang || !task.gang->members.front()->is_gated);
+  return task.anchor != nullptr &&
+         (task.kind != Task::Kind::gang || !task.rare->gang->members.front()->is_gated);
 }
 
 }  // namespace
@@ -29,7 +30,7 @@ void take_call(State& state, Task& task, const letter::Call& call) {
     if (argument.value && !object.is_sealed && !state.owns(object.id))
       seal_as(state, object, *argument.value);
   }
-  for (const ObjectId id : call.contained) task.contained.push_back(&hold(state, id));
+  for (const ObjectId id : call.contained) task.rare.edit().contained.push_back(&hold(state, id));
   if (call.anchor) task.anchor = &hold(state, call.anchor);
 }
 
@@ -64,19 +65,20 @@ void on_letter(State& state, Peer& from, const letter::Forward& forward) {
     return post(state, from, letter::Finished{forward.errand, Verdict::done, ended});
   }
   Task& task = new_task(state, forward.is_method ? Task::Kind::method : Task::Kind::function, job, &function);
-  task.guest = {from.owner, forward.errand, forward.id, call.insists, forward.retries != 0};
+  task.rare.edit().guest =
+      Task::Guest{from.owner, forward.errand, forward.id, call.insists, forward.retries != 0};
   from.guests.emplace_hint(from.guests.end(), forward.errand, &task);
   task.result = &create_own_object(state, job != nullptr ? job->id : JobId{});
   task.result->task = &task;
   task.wanted = forward.wanted;
-  task.custom_name = forward.name;
+  task.rare.edit().custom_name = forward.name;
   task.caller = forward.caller;
   task.attempt = forward.attempt;
   // A call runs again where its actor restarts. A function goes back to its owner, which may know a better
   // place.
   task.retries = forward.is_method ? forward.retries : 0;
-  task.timeout = std::max(forward.timeout, Duration::zero());
-  task.allowance = forward.allowance;
+  task.rare.edit().timeout = std::max(forward.timeout, Duration::zero());
+  task.rare.edit().allowance = forward.allowance;
   take_call(state, task, call);
   if (forward.is_method) return admit_call(state, task);
   attach_demand(state, task, guest_need(state, task, call, Need::For::functions));
@@ -92,13 +94,15 @@ void on_letter(State& state, Peer& from, const letter::Steer& steer) {
   switch (steer.to) {
     case letter::Steer::To::withdraw: return fail(state, task, FaultKind::cancelled, "it was cancelled");
     case letter::Steer::To::urge: return mark_wanted(state, task);
-    case letter::Steer::To::allow: task.allowance = steer.allowance; return wake_yielder(state, task);
+    case letter::Steer::To::allow:
+      task.rare.edit().allowance = steer.allowance;
+      return wake_yielder(state, task);
   }
 }
 
 void refuse(State& state, Task& task) {
-  task.guest->verdict = Verdict::refused;
-  if (task.kind == Task::Kind::gang) task.gang->members.front()->has_moved = true;
+  task.guest()->verdict = Verdict::refused;
+  if (task.kind == Task::Kind::gang) task.rare->gang->members.front()->has_moved = true;
   fail(state, task, FaultKind::cancelled, "the node has no room");
 }
 
@@ -106,7 +110,8 @@ void refuse_fresh_guests(State& state) {
   for (const WeakTask guest : std::exchange(state.cluster.fresh_guests, {})) {
     Task* task = guest.get();
     if (task == nullptr || task->phase != Task::Phase::queued || must_stay(*task)) continue;
-    if (!task->guest->insists || !task->demand->fits_here || state.cluster.is_draining) refuse(state, *task);
+    if (!task->guest()->insists || !task->demand->fits_here || state.cluster.is_draining)
+      refuse(state, *task);
   }
 }
 

@@ -40,12 +40,12 @@ void record(PastTask& past, const Task& task, const Object& result, const Stint&
   past.function = task.function;
   past.ready_at = task.queued_at;
   past.stint = stint;
-  past.job = task.job->id;
+  past.job = task.job->shown_id();
   past.attempt = task.attempt;
   past.submitter_pid = task.submitter != nullptr ? task.submitter->pid : 0;
   past.fault = result.fault;
   past.is_method = task.kind == Task::Kind::method;
-  if (!past.custom_name.empty() || !task.custom_name.empty()) past.custom_name = task.custom_name;
+  if (!past.custom_name.empty() || !task.rare->custom_name.empty()) past.custom_name = task.rare->custom_name;
 }
 
 void record_failure(State& state, Tally& tally, const Task& task, const Object& result, const Stint& stint) {
@@ -64,6 +64,7 @@ Tally& tally_of(State& state, const Task& task) {
   Function& function = *task.function;
   if (function.latest_tally != nullptr && function.latest_job == task.job->id) return *function.latest_tally;
   const auto [entry, is_new] = state.past.tallies.try_emplace({task.job->id, function.key});
+  entry->second.shown_job = task.job->shown_id();
   entry->second.function = &function;
   if (is_new) trim_tallies(state);
   function.latest_job = task.job->id;

@@ -55,6 +55,7 @@ struct FailedTask : PastTask {
 
 /// The tasks of one function that one job's processes on this node have submitted.
 struct Tally {
+  JobId shown_job{};
   const Function* function = nullptr;
   TaskCounts counts;
   Duration run_time{};

@@ -7,7 +7,10 @@
 namespace rt::node {
 
 void tell_owner(State& state, Actor& actor, letter::News::That that) {
-  letter::News news{.hosting = actor.hosting, .that = that, .save = actor.saves};
+  letter::News news{.hosting = actor.hosting,
+                    .that = that,
+                    .save = actor.saves,
+                    .has_failed_to_start = actor.has_failed_to_start};
   letter::Enclosures enclosures;
   if (that == letter::News::That::constructed) news.host = enclosures.emplace_back(actor.handle)->id;
   if (that == letter::News::That::saved) news.value = describe_value(*actor.saved, enclosures);
@@ -48,7 +51,7 @@ void on_letter(State& state, Peer& from, const letter::Host& host) {
   }
   // The hosting holds the handle until the actor ends.
   Object& handle = create_own_object(state, job->id);
-  handle.actor =
+  handle.rare.edit().actor =
       std::make_unique<Actor>(Actor{.handle = &handle,
                                     .role = Actor::Role::hosted,
                                     .job = job,
@@ -64,11 +67,11 @@ void on_letter(State& state, Peer& from, const letter::Host& host) {
                                     .hosting = host.hosting,
                                     .public_id = host.id,
                                     .is_gated = host.is_gated});
-  Actor& actor = *handle.actor;
+  Actor& actor = *handle.actor();
   from.hosted_actors.emplace(host.hosting, &actor);
   actor.constructor = &new_task(state, Task::Kind::constructor, job, &type);
   actor.constructor->actor = &actor;
-  actor.constructor->guest = {.owner = from.owner, .insists = call.insists};
+  actor.constructor->rare.edit().guest = {.owner = from.owner, .insists = call.insists};
   take_call(state, *actor.constructor, call);
   const auto gang = actor.gang = std::make_shared<Gang>(Gang{.members = {&actor}});
   request_gang(state, *gang);

@@ -12,11 +12,9 @@ void on_put(State& state, Worker& worker, const ipc::Put& put) {
 }
 
 void on_release(State& state, Worker& worker, ObjectId id) {
-  const auto held = worker.holds.find(id);
-  if (held == worker.holds.end()) throw Failure("it released an object that it does not hold");
-  release(state, *held->second.object);
-  if (--held.value().count > 0) return;
-  worker.holds.erase(held);
+  release(state, held_by(state, worker, id));
+  if (--worker.holds[id] > 0) return;
+  worker.holds.erase(id);
   if (!worker.watching.empty()) worker.watching.erase(id);
 }
 

@@ -49,8 +49,8 @@ void cancel_all_work(State& state, Job& job) {
   const std::string ended = fmt::format("job {} has ended", number(job.id));
   std::vector<Object*> unfinished;
   for (const auto& [id, object] : state.objects) {
-    const bool is_work =
-        object->task != nullptr || object->lineage != nullptr || object->actor || object->reservation;
+    const bool is_work = object->task != nullptr || object->rare->lineage != nullptr || object->actor() ||
+                         object->reservation();
     if (object->job == job.id && is_work) unfinished.push_back(&hold(*object));
   }
   // Newest first, so that withdrawing a call never lets a later one start.
@@ -58,12 +58,12 @@ void cancel_all_work(State& state, Job& job) {
     return std::pair(each->task != nullptr ? each->task->sequence : 0, each->id);
   });
   for (Object* object : unfinished) {
-    if (object->lineage != nullptr) forget_lineage(state, *object);
+    if (object->rare->lineage != nullptr) forget_lineage(state, *object);
     if (Task* task = object->task)
       fail(state, *task, FaultKind::cancelled, describe_request(*task) + " was cancelled: " + ended);
-    if (object->reservation)
+    if (object->reservation())
       end_reservation(state, *object, {FaultKind::cancelled, "the reservation is gone: " + ended});
-    if (Actor* actor = object->actor.get()) {
+    if (Actor* actor = object->actor()) {
       end_actor(state, *actor, {FaultKind::actor_died, describe_actor(*actor) + " is gone: " + ended},
                 Ending::graceful);
     }
@@ -79,6 +79,7 @@ Job* find_job(State& state, JobId id) {
 }
 
 Job& start_job(State& state, JobId id, JobSpec spec, bool is_detached) {
+  if (is_detached) spec.part_of = {};
   Job& job = state.jobs.try_emplace(id, Job{id, state.config.owner, std::move(spec), is_detached, true})
                  .first->second;
   prepare(state, job);
@@ -204,6 +205,7 @@ void on_output(State& state, Job& job, std::string records) {
 }
 
 void publish(State& state, Job& job, Published published) {
+  published.job = job.shown_id();
   if (is_home(state, job)) return void(state.out.effects.emplace_back(std::move(published)));
   const size_t size = published.record.size();
   send_home(state, job, size, letter::Publish{job.id, published.pid, std::move(published.record)});

@@ -100,7 +100,7 @@ struct Chunk {
   uint64_t offset = 0;
   /// Unless this is `none`, `data` says why there is no chunk.
   FaultKind fault = FaultKind::none;
-  std::string data;
+  std::string_view data;
   auto fields() { return std::tie(id, transfer, offset, fault, data); }
 };
 
@@ -185,7 +185,8 @@ struct News {
   /// The state that it saved, or the fault that it ended with.
   Value value;
   uint64_t save = 0;
-  auto fields() { return std::tie(hosting, that, host, value, save); }
+  bool has_failed_to_start = false;
+  auto fields() { return std::tie(hosting, that, host, value, save, has_failed_to_start); }
 };
 /// From an actor's owner to its host.
 struct Order {

@@ -36,19 +36,19 @@ void list_actors(const State& state, Pager& pager) {
   };
   // An actor is listed where it runs, or by its owner until it does.
   const auto lives = [&](const Object& object) {
-    const Actor* actor = object.actor.get();
+    const Actor* actor = object.actor();
     if (actor == nullptr || actor->phase == Actor::Phase::dead) return false;
     const bool is_here = actor->worker != nullptr ||
                          (actor->role == Actor::Role::owned && actor->phase <= Actor::Phase::granted);
     return is_here && pager.wants(state_of(*actor)) && matches(id_of(*actor), *actor);
   };
   pager.add_objects(state, lives, [&](const Object& handle) {
-    const Actor& actor = *handle.actor;
+    const Actor& actor = *handle.actor();
     const Task* request = actor.gang ? actor.gang->request : nullptr;
     const std::string detail = actor.worker != nullptr ? ""
                                : request != nullptr    ? explainer.why_pending(*request)
                                                        : "waits for its name";
-    return actor_row({id_of(actor), handle.job, actor.type, actor.name, actor.wish.bundle,
+    return actor_row({id_of(actor), state.shown_id(handle.job), actor.type, actor.name, actor.wish.bundle,
                       actor.worker != nullptr ? actor.worker->pid : 0, actor.restarts, detail},
                      state_of(actor));
   });
@@ -59,8 +59,8 @@ void list_actors(const State& state, Pager& pager) {
 }
 
 const Task* request_of_group(const Object& handle) {
-  const Actor* actor = handle.actor.get();
-  if (actor == nullptr) return handle.reservation->request;
+  const Actor* actor = handle.actor();
+  if (actor == nullptr) return handle.reservation()->request;
   return actor->gang ? actor->gang->request : nullptr;
 }
 
@@ -77,20 +77,21 @@ std::string name_of_group(const Object& handle) {
 void list_groups(const State& state, Pager& pager) {
   Explainer explainer(state);
   const auto is_group = [&](const Object& object) {
-    const Actor* actor = object.actor.get();
+    const Actor* actor = object.actor();
     const bool is_first_member = actor != nullptr && actor->role == Actor::Role::owned &&
                                  actor->setup.group_size > 1 && actor->setup.rank == 0 &&
                                  actor->phase != Actor::Phase::dead;
-    return (object.reservation ? !object.reservation->is_part : is_first_member) && state.owns(object.id) &&
-           pager.wants(state_of_group(object)) && pager.matches(object.id, name_of_group(object));
+    return (object.reservation() ? !object.reservation()->is_part : is_first_member) &&
+           state.owns(object.id) && pager.wants(state_of_group(object)) &&
+           pager.matches(object.id, name_of_group(object));
   };
   pager.add_objects(state, is_group, [&](const Object& handle) -> Row {
-    const Actor* actor = handle.actor.get();
+    const Actor* actor = handle.actor();
     const Need need{.bundles = actor != nullptr ? std::vector(actor->setup.group_size, actor->wish.bundle)
-                                                : handle.reservation->bundles};
+                                                : handle.reservation()->bundles};
     const Task* request = request_of_group(handle);
     return {{"id", to_string(handle.id)},
-            {"job", int64_t{number(handle.job)}},
+            {"job", int64_t{number(state.shown_id(handle.job))}},
             {"kind", actor != nullptr ? "actors" : "reservation"},
             {"name", name_of_group(handle)},
             {"state", state_of_group(handle)},
@@ -102,9 +103,9 @@ void list_groups(const State& state, Pager& pager) {
 }
 
 std::string where_stored(const State& state, const Object& object) {
-  if (object.body == nullptr) return "inline";
-  if (!state.owns(object.body->id)) return fmt::format("on node {}", number(object.body->id.owner.node));
-  return object.body->storage->is_resident() ? "arena" : "disk";
+  if (object.body() == nullptr) return "inline";
+  if (!state.owns(object.body()->id)) return fmt::format("on node {}", number(object.body()->id.owner.node));
+  return object.body()->storage()->is_resident() ? "arena" : "disk";
 }
 
 void list_objects(const State& state, Pager& pager) {
@@ -113,12 +114,12 @@ void list_objects(const State& state, Pager& pager) {
   };
   const auto is_value = [&](const Object& object) {
     return state.owns(object.id) && object.id.serial >= serials_per_block && object.is_sealed &&
-           !object.actor && !object.reservation && pager.wants(state_of(object)) &&
+           !object.actor() && !object.reservation() && pager.wants(state_of(object)) &&
            pager.matches(object.id, "");
   };
   pager.add_objects(state, is_value, [&](const Object& object) -> Row {
     return {{"id", to_string(object.id)},
-            {"job", int64_t{number(object.job)}},
+            {"job", int64_t{number(state.shown_id(object.job))}},
             {"state", std::string(state_of(object))},
             {"bytes", static_cast<int64_t>(object.size())},
             {"stored", where_stored(state, object)},
@@ -129,10 +130,10 @@ void list_objects(const State& state, Pager& pager) {
 void list_demands(const State& state, Pager& pager) {
   Explainer explainer(state);
   for (const Demand* demand : state.queue.active()) {
-    if (!pager.wants(demand->need->job)) continue;
+    if (!pager.wants(state.shown_id(demand->need->job))) continue;
     const Task& first = *demand->front(false);
     pager.add([&]() -> Row {
-      return {{"job", int64_t{number(demand->need->job)}},
+      return {{"job", int64_t{number(state.shown_id(demand->need->job))}},
               {"kind", first.kind == Task::Kind::function ? "tasks"
                        : first.kind == Task::Kind::gang   ? "actors"
                                                           : "reservations"},
@@ -166,6 +167,8 @@ Status status_of(const State& state) {
                 state.store.spilled_bytes,
                 state.store.sent_bytes,
                 static_cast<uint32_t>(state.workers.size())};
+  for (const auto& [id, worker] : state.workers)
+    status.overhead_cpus += worker->grant ? worker->grant->bundle->overhead_cpus : 0;
   constexpr size_t most_lines = 100;
   for (const Demand* demand : state.queue.active()) {
     if (status.pending.size() == most_lines) break;
@@ -178,7 +181,7 @@ Status status_of(const State& state) {
 }
 
 Page list(const State& state, const Query& query) {
-  Pager pager(query);
+  Pager pager(query, state.config.owner.node);
   switch (query.kind) {
     case Listing::tasks: list_tasks(state, pager); break;
     case Listing::actors: list_actors(state, pager); break;

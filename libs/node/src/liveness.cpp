@@ -78,7 +78,7 @@ bool explain_parked_streams(State& state) {
   bool is_due_later = false;
   for (const auto& [id, worker] : state.workers) {
     const Task* call = worker->actor != nullptr ? worker->sent.front() : nullptr;
-    if (call == nullptr || call->parked_yield == 0 || worker->stream_notice_at == never) continue;
+    if (call == nullptr || call->rare->parked_yield == 0 || worker->stream_notice_at == never) continue;
     if (worker->sent.size() + worker->actor->ready.size() <= worker->actor->setup.concurrency) continue;
     is_due_later |= state.now < worker->stream_notice_at;
     if (state.now < worker->stream_notice_at) continue;

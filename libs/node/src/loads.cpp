@@ -22,7 +22,7 @@ std::vector<Object*> inputs_of(const Task& task) {
 
 bool is_at_hand(const Object& object) {
   return object.is_sealed && object.fault == FaultKind::none &&
-         (object.body == nullptr || object.body->storage->is_resident());
+         (object.body() == nullptr || object.body()->storage()->is_resident());
 }
 
 void unpin_all(State& state, Load& load) {
@@ -39,7 +39,7 @@ struct Outcome {
 Outcome advance(State& state, Load& load, const std::vector<Object*>& objects, bool& may_gather) {
   bool has_unsealed = false;
   for (Object* object : objects) {
-    if (object->is_sealed && object->body != nullptr && is_lost(state, *object->body))
+    if (object->is_sealed && object->body() != nullptr && is_lost(state, *object->body()))
       recover(state, *object);
     if (object->fault != FaultKind::none)
       return {Outcome::Is::failed, {object->fault, std::string(as_text(object->data.view()))}, object};
@@ -53,14 +53,14 @@ Outcome advance(State& state, Load& load, const std::vector<Object*>& objects, b
 
   const std::vector<Object*> before = std::exchange(load.pinned, {});
   for (Object* object : objects) {
-    if (object->body != nullptr) load.pinned.push_back(&pin(state, *object->body));
+    if (object->body() != nullptr) load.pinned.push_back(&pin(state, *object->body()));
   }
   for (Object* body : before) unpin(state, *body);
   for (Object* body : load.pinned) {
-    if (!body->storage->failure) bring_in(state, *body);
-    if (body->storage->failure && !is_lost(state, *body))
-      return {Outcome::Is::failed, body->storage->failure};
-    may_gather &= body->storage->offset.has_value();
+    if (!body->storage()->failure) bring_in(state, *body);
+    if (body->storage()->failure && !is_lost(state, *body))
+      return {Outcome::Is::failed, body->storage()->failure};
+    may_gather &= body->storage()->offset.has_value();
   }
   return {Outcome::Is::on_its_way};
 }
@@ -103,8 +103,8 @@ bool advance_pin(State& state, Load& load, bool& may_gather) {
   const Outcome outcome = advance(state, load, {load.object}, may_gather);
   if (outcome.is == Outcome::Is::on_its_way || outcome.is == Outcome::Is::unsealed) return false;
   ipc::Answer answer{load.request, outcome.fault.kind, outcome.fault.message};
-  Object* body = outcome.fault ? nullptr : load.object->body;
-  if (body != nullptr) answer.block = pin(state, *body).storage->block();
+  Object* body = outcome.fault ? nullptr : load.object->body();
+  if (body != nullptr) answer.block = pin(state, *body).storage()->block();
   if (body == nullptr && !outcome.fault) answer.message = as_text(load.object->data.view());
   worker->pins.emplace(load.request, body);
   state.out.send(worker->id, answer);
@@ -113,11 +113,11 @@ bool advance_pin(State& state, Load& load, bool& may_gather) {
 
 bool advance_keeping(State& state, Load& load, bool& may_gather) {
   Object& object = *load.object;
-  const bool is_abroad = object.body != nullptr && !state.owns(object.body->id);
+  const bool is_abroad = object.body() != nullptr && !state.owns(object.body()->id);
   const Outcome outcome =
       is_abroad ? advance(state, load, {&object}, may_gather) : Outcome{Outcome::Is::unsealed};
   if (outcome.is == Outcome::Is::on_its_way) return false;
-  if (outcome.is == Outcome::Is::ready) adopt(state, *object.body);
+  if (outcome.is == Outcome::Is::ready) adopt(state, *object.body());
   load.then(state, object);
   return true;
 }
@@ -143,7 +143,7 @@ bool has_arguments_at_hand(const Task& task) {
 
 bool has_stored_arguments(const Task& task) {
   return std::ranges::any_of(task.dependencies,
-                             [](const Object* each) { return each->body != nullptr || !each->is_sealed; });
+                             [](const Object* each) { return each->body() != nullptr || !each->is_sealed; });
 }
 
 void deliver(State& state, Worker& worker, Task& task) {
@@ -160,12 +160,10 @@ void deliver(State& state, Worker& worker, Task& task) {
 }
 
 void on_pin(State& state, Worker& worker, const ipc::Pin& request) {
-  const auto held = worker.holds.find(request.id);
-  if (held == worker.holds.end()) throw Failure("it asked for an object that it does not hold");
   add_load(state, {.purpose = Load::For::pin,
                    .worker = worker.id,
                    .request = request.request,
-                   .object = &hold(*held->second.object)});
+                   .object = &hold(held_by(state, worker, request.id))});
 }
 
 void on_unpin(State& state, Worker& worker, ipc::RequestId request) {
@@ -191,7 +189,7 @@ void advance_loads(State& state) {
   std::list<Load> round = std::exchange(store.loads, {});
   const std::vector<Object*> failed = std::exchange(store.failed_bodies, {});
   bool may_gather = std::ranges::all_of(round, [](const Load& load) {
-    return std::ranges::none_of(load.pinned, [](const Object* body) { return body->storage->awaits_room; });
+    return std::ranges::none_of(load.pinned, [](const Object* body) { return body->storage()->awaits_room; });
   });
   std::erase_if(round, [&](Load& load) {
     const bool is_over = load.purpose == Load::For::task  ? advance_task(state, load, may_gather)
@@ -205,7 +203,7 @@ void advance_loads(State& state) {
   });
   store.loads.splice(store.loads.begin(), round);
   for (Object* body : failed) {
-    if (!body->storage->is_gone) body->storage->failure = {};
+    if (!body->storage()->is_gone) body->storage()->failure = {};
     release(state, *body);
   }
 }

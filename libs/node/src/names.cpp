@@ -10,8 +10,8 @@ namespace {
 using control::talk::Holder;
 
 bool has_ended(const Object& handle) {
-  return handle.actor ? handle.actor->phase == Actor::Phase::dead
-                      : handle.reservation && handle.reservation->failure;
+  return handle.actor() ? handle.actor()->phase == Actor::Phase::dead
+                        : handle.reservation() && handle.reservation()->failure;
 }
 
 /// Of another node's, only a death that is known here counts.
@@ -43,8 +43,8 @@ void release_name(State& state, const std::string& name, ObjectId id) {
 }
 
 void end_named(State& state, Object& handle, const Fault& cause) {
-  handle.actor ? end_actor(state, *handle.actor, cause, Ending::abrupt)
-               : end_reservation(state, handle, cause);
+  handle.actor() ? end_actor(state, *handle.actor(), cause, Ending::abrupt)
+                 : end_reservation(state, handle, cause);
 }
 
 void on_name_won(State& state, Object& handle, Job* own_job) {
@@ -54,10 +54,10 @@ void on_name_won(State& state, Object& handle, Job* own_job) {
   answer_worker(state, naming.creator, std::exchange(naming.request, 0), {});
   if (own_job != nullptr) {
     handle.job = own_job->id;
-    if (handle.actor) handle.actor->job = handle.actor->constructor->job = own_job;
+    if (handle.actor()) handle.actor()->job = handle.actor()->constructor->job = own_job;
   }
-  handle.actor ? on_member_named(state, *std::shared_ptr(handle.actor->gang))
-               : request_reservation(state, handle);
+  handle.actor() ? on_member_named(state, *std::shared_ptr(handle.actor()->gang))
+                 : request_reservation(state, handle);
 }
 
 void on_name_taken(State& state, Object& handle, const Holder& holder) {
@@ -105,7 +105,7 @@ void claim_name(State& state, Object& handle) {
 
 void give_up_name(State& state, Object& handle, const Fault& cause) {
   if (handle.naming() == nullptr) return;
-  const Naming naming = *std::exchange(handle.extras->naming, std::nullopt);
+  const Naming naming = *std::exchange(handle.extras()->naming, std::nullopt);
   if (naming.request != 0) answer_worker(state, naming.creator, naming.request, cause);
   if (!naming.is_won) return;
   release_name(state, naming.name, handle.id);
@@ -130,8 +130,8 @@ void on_find(State& state, const Worker& worker, const ipc::Find& find) {
     answer_worker(later, asker, request, {}, holder->id);
     // So that a Kill is taken as its release.
     Object* handle = find_object(later, holder->id);
-    if (handle != nullptr && class_name.empty() && !handle->reservation)
-      handle->reservation = std::make_unique<Reservation>();
+    if (handle != nullptr && class_name.empty() && !handle->reservation())
+      handle->rare.edit().reservation = std::make_unique<Reservation>();
   };
   ask(state, control::talk::Find{std::string(find.name)}, respond);
 }

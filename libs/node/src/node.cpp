@@ -12,6 +12,15 @@ State& at(State& state, Instant now) {
   return state;
 }
 
+/// Between jobs, so that one long queue does not leave the raylet large for good.
+void give_back_memory(State& state) {
+  state.task_pool.trim();
+  state.object_pool.trim();
+  state.objects.trim();
+  state.sealed.shrink_to_fit();
+  state.unheld.shrink_to_fit();
+}
+
 void sweep(State& state) {
   bool has_more = sweep_workers(state);
   has_more |= sweep_waiting(state);
@@ -20,6 +29,7 @@ void sweep(State& state) {
   has_more |= sweep_drain(state);
   propagate(state);
   state.queue.tidy();
+  if (state.jobs.empty()) give_back_memory(state);
   has_more |= !state.store.room_requests.empty() || state.ended_jobs > 0;
   state.next_sweep = has_more ? state.now + sweep_interval : never;
 }
@@ -159,14 +169,15 @@ void Node::step(Instant now) {
 
   Cluster& cluster = state.cluster;
   if (!cluster.to_locate.empty()) locate(state, std::exchange(cluster.to_locate, {}));
-  if (!cluster.to_flush.empty()) send_frames(state);
+  if (!cluster.to_flush.empty() || cluster.acknowledge_at <= now) send_frames(state);
   if (!state.out.effects.empty() || !cluster.to_flush.empty()) at(state, now);
   if (next_heartbeat(state) <= now) send_heartbeat(state);
 }
 
 Instant Node::next_deadline() const {
   const State& state = *state_;
-  const Instant next = std::min({state.next_sweep, next_heartbeat(state), state.cluster.next_question});
+  const Instant next = std::min(
+      {state.next_sweep, next_heartbeat(state), state.cluster.next_question, state.cluster.acknowledge_at});
   return state.timeouts.empty() ? next : std::min(next, std::get<Instant>(*state.timeouts.begin()));
 }
 

@@ -116,7 +116,7 @@ void ask_about(State& state, Demand& demand, Task& head) {
   if (need.purpose != Need::For::functions) {
     talk::Plan plan{need.bundles, need.strategy, need.labels, {}, has_waited};
     if (need.purpose == Need::For::replacements) {
-      for (const Object* part : head.subject->reservation->parts)
+      for (const Object* part : head.rare->subject->reservation()->parts)
         plan.placed.push_back(part != nullptr ? part->id.owner : Owner{});
     }
     question = std::move(plan);
@@ -166,8 +166,8 @@ bool follow_arguments(State& state, Task& task) {
   if (std::exchange(task.has_had_first_choice, true)) return false;
   std::map<Owner, uint64_t> bytes{{state.config.owner, 0}};
   for (const Object* argument : task.dependencies) {
-    if (argument->body == nullptr) continue;
-    bytes[argument->body->storage->offset ? state.config.owner : argument->body->id.owner] +=
+    if (argument->body() == nullptr) continue;
+    bytes[argument->body()->storage()->offset ? state.config.owner : argument->body()->id.owner] +=
         argument->size();
   }
   const auto [best, size] =
@@ -241,7 +241,7 @@ letter::Call describe_call(State& state, Peer& to, const Task& task, letter::Enc
     if (dependency->is_sealed && inline_bytes <= letter_inline_bytes)
       argument.value = describe_value(*dependency, enclosures);
   }
-  for (Object* inner : task.contained) call.contained.push_back(enclosures.emplace_back(inner)->id);
+  for (Object* inner : task.rare->contained) call.contained.push_back(enclosures.emplace_back(inner)->id);
   return call;
 }
 
@@ -259,19 +259,19 @@ void forward(State& state, Task& task, Peer& to, bool insists, Object* anchor, u
     ++task.actor->forwarded_calls;
   }
   task.phase = Task::Phase::forwarded;
-  task.executor = &to;
-  task.errand = ++state.last_number;
-  to.forwarded.emplace_hint(to.forwarded.end(), task.errand, &task);
+  task.rare.edit().executor = &to;
+  task.rare.edit().errand = ++state.last_number;
+  to.forwarded.emplace_hint(to.forwarded.end(), task.rare->errand, &task);
   post(state, to,
-       letter::Forward{task.errand, task.result->id, std::move(call), task.kind == Task::Kind::method,
-                       task.wanted, task.custom_name, task.caller, task.attempt, task.retries, task.timeout,
-                       allowance_of(task)},
+       letter::Forward{task.rare->errand, task.result->id, std::move(call), task.kind == Task::Kind::method,
+                       task.wanted, task.rare->custom_name, task.caller, task.attempt, task.retries,
+                       task.rare->timeout, allowance_of(task)},
        enclosures);
 }
 
 void take_from_executor(Task& task) {
-  Peer& peer = *std::exchange(task.executor, nullptr);
-  peer.forwarded.erase(task.errand);
+  Peer& peer = *std::exchange(task.rare.edit().executor, nullptr);
+  peer.forwarded.erase(task.rare->errand);
   task.phase = Task::Phase::waiting;
   if (task.kind == Task::Kind::method) {
     --task.actor->forwarded_calls;

@@ -10,9 +10,10 @@ namespace rt::node {
 /// Fills a page. It counts all that match, and builds only the rows that fit.
 class Pager {
  public:
-  explicit Pager(const Query& query) : query_(query), id_(parse_id(query.text)) {}
+  Pager(const Query& query, NodeId node) : query_(query), node_(node), id_(parse_id(query.text)) {}
 
   const Query& query() const { return query_; }
+  NodeId node() const { return node_; }
   bool wants(JobId job) const { return query_.job == JobId{} || query_.job == job; }
   bool wants(std::string_view state) const { return query_.state.empty() || query_.state == state; }
   bool matches(ObjectId id, std::string_view name) const {
@@ -31,7 +32,7 @@ class Pager {
     const size_t room = query_.limit - page.rows.size();
     std::vector<const Object*> first;
     for (const auto& [id, object] : state.objects) {
-      if (!wants(object->job) || !keep(*object)) continue;
+      if (!keep(*object) || (query_.job != JobId{} && query_.job != state.shown_id(object->job))) continue;
       ++page.total;
       if (first.size() == room && (room == 0 || first.front()->id < object->id)) continue;
       first.push_back(object);
@@ -54,6 +55,7 @@ class Pager {
   static ObjectId parse_id(const std::string& text);
 
   const Query& query_;
+  NodeId node_;
   ObjectId id_;
 };
 

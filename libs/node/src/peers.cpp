@@ -12,19 +12,20 @@ namespace {
 void on_object_peer_dead(State& state, Object& object, Peer& peer) {
   const Owner dead = peer.owner;
   if (object.id.owner == dead) {
-    object.borrowing = 0;
+    object.rare.edit().borrowing = 0;
     if (object.is_wanted) seal_as_orphan(state, object);
   }
-  if (object.storage) {
-    std::erase_if(object.storage->parked, [&](const auto& each) { return each.first == dead; });
-    if (object.storage->transfer && object.storage->transfer->source == dead) on_source_lost(state, object);
+  if (object.storage()) {
+    std::erase_if(object.storage()->parked, [&](const auto& each) { return each.first == dead; });
+    if (object.storage()->transfer && object.storage()->transfer->source == dead)
+      on_source_lost(state, object);
   }
-  if (state.owns(object.id) && object.body != nullptr && object.body->id.owner == dead &&
-      object.body->storage->is_resident()) {
-    adopt(state, *object.body);
+  if (state.owns(object.id) && object.body() != nullptr && object.body()->id.owner == dead &&
+      object.body()->storage()->is_resident()) {
+    adopt(state, *object.body());
   }
-  if (object.reservation) on_reservation_peer_dead(state, object, dead);
-  if (Actor* actor = object.actor.get(); actor != nullptr && actor->role == Actor::Role::proxy) {
+  if (object.reservation()) on_reservation_peer_dead(state, object, dead);
+  if (Actor* actor = object.actor(); actor != nullptr && actor->role == Actor::Role::proxy) {
     if (object.id.owner == dead) {
       end_actor(
           state, *actor,
@@ -67,8 +68,8 @@ void on_peer_dead(State& state, Owner dead) {
   while (!peer.placed_actors.empty()) on_host_dead(state, *peer.placed_actors.begin()->second, peer);
   std::vector<Object*> objects;
   for (const auto& [id, object] : state.objects) {
-    if (id.owner == dead || object->body != nullptr || object->storage || object->actor ||
-        object->reservation)
+    if (id.owner == dead || object->body() != nullptr || object->storage() || object->actor() ||
+        object->reservation())
       objects.push_back(&hold(*object));
   }
   for (Object* object : objects) on_object_peer_dead(state, *object, peer);

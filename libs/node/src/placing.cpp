@@ -44,7 +44,7 @@ void host_member(State& state, Actor& actor, Peer& peer, const Task& request, Ob
                     .name = actor.name,
                     .setup = actor.setup,
                     .keeps_arguments = actor.keeps_arguments,
-                    .is_gated = request.gang->members.size() > 1,
+                    .is_gated = request.rare->gang->members.size() > 1,
                     .restarts_left = actor.restarts_left,
                     .restarts = actor.restarts};
   host.call.bundle = actor.wish.bundle;
@@ -68,7 +68,7 @@ void on_host_saved(State& state, Actor& actor, const letter::News& news) {
   const auto accept = [id = actor.handle->id, hosting = actor.hosting, save = news.save](State& later,
                                                                                          Object& kept) {
     const Object* handle = find_object(later, id);
-    Actor* same = handle != nullptr ? handle->actor.get() : nullptr;
+    Actor* same = handle != nullptr ? handle->actor() : nullptr;
     if (same == nullptr || same->hosting != hosting || save <= same->saves || !kept.is_sealed ||
         kept.fault != FaultKind::none)
       return;
@@ -77,7 +77,7 @@ void on_host_saved(State& state, Actor& actor, const letter::News& news) {
     same->saves = save;
     order(later, *same, letter::Order::To::confirm, save);
   };
-  saved.body != nullptr ? keep_here(state, saved, accept) : accept(state, saved);
+  saved.body() != nullptr ? keep_here(state, saved, accept) : accept(state, saved);
   release(state, saved);
 }
 
@@ -85,7 +85,7 @@ void on_host_saved(State& state, Actor& actor, const letter::News& news) {
 
 void place_gang(State& state, Task& request, const std::vector<control::talk::Place>& places, Object* part,
                 uint32_t index) {
-  Gang& gang = *request.gang;
+  Gang& gang = *request.rare->gang;
   request.phase = Task::Phase::forwarded;
   for (size_t i = 0; i < gang.members.size(); ++i) {
     if (gang.members[i] == nullptr) continue;
@@ -157,8 +157,7 @@ void on_letter(State& state, Peer& from, const letter::News& news) {
       }
       [[fallthrough]];
     case letter::News::That::ended:
-      actor.has_failed_to_start = actor.phase == Actor::Phase::constructing &&
-                                  news.value.data.find("failed to start") != std::string::npos;
+      actor.has_failed_to_start = actor.phase == Actor::Phase::constructing && news.has_failed_to_start;
       return end_actor(
           state, actor,
           {news.value.fault == FaultKind::none ? FaultKind::actor_died : news.value.fault, news.value.data},

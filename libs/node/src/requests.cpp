@@ -131,7 +131,7 @@ std::string impossibility_message(const Task& task, const std::string& reason) {
 
 std::string placement_flaw(const Demand& demand) {
   const Need& need = *demand.need;
-  const Reservation* reservation = demand.reservation->reservation.get();
+  const Reservation* reservation = demand.reservation->reservation();
   if (reservation == nullptr || reservation->bundles.empty()) return {};
   if (need.reserved_bundle >= reservation->bundles.size()) {
     return fmt::format("it is placed in bundle {} of a reservation that has {}", need.reserved_bundle,
@@ -171,7 +171,7 @@ Need& begin_need(State& state, const Task& task, Need::For purpose) {
   Need& need = state.scratch_need;
   need.job = task.job->id;
   need.purpose = purpose;
-  need.is_for_guests = task.guest.has_value();
+  need.is_for_guests = task.guest() != nullptr;
   need.bundles.clear();
   need.strategy = Strategy::pack;
   need.labels.clear();
@@ -197,12 +197,12 @@ void attach_demand(State& state, Task& task, const Need& need) {
 
 bool is_routed(const Demand& demand) {
   return demand.reservation != nullptr &&
-         (!demand.reservation->reservation || demand.reservation->reservation->supplies.empty());
+         (!demand.reservation->reservation() || demand.reservation->reservation()->supplies.empty());
 }
 
 Supply& supply_of(State& state, const Demand& demand) {
   if (demand.reservation == nullptr) return state.supply;
-  return demand.reservation->reservation->supplies[demand.need->reserved_bundle];
+  return demand.reservation->reservation()->supplies[demand.need->reserved_bundle];
 }
 
 const Supply& supply_of(const State& state, const Demand& demand) {

@@ -22,7 +22,7 @@ void drop_reservation_request(State& state, Reservation& reservation) {
   Task* request = std::exchange(reservation.request, nullptr);
   if (request == nullptr) return;
   if (request->phase == Task::Phase::queued) state.queue.remove(*request);
-  request->subject->task = nullptr;
+  request->rare->subject->task = nullptr;
   discard(state, *request);
 }
 
@@ -34,22 +34,22 @@ void try_again(State& state, Reservation& reservation) {
 
 Task& new_request(State& state, Object& handle, Job& job) {
   Task& task = new_task(state, Task::Kind::reservation, &job, nullptr);
-  task.subject = &handle;
+  task.rare.edit().subject = &handle;
   // The cap on blocked workers is about tasks.
   task.wanted = true;
   task.level.job_priority = job.spec.priority;
-  handle.reservation->request = &task;
+  handle.reservation()->request = &task;
   if (!handle.is_sealed) handle.task = &task;
   return task;
 }
 
 /// A part is held by its guest until the answer holds it.
 void answer_lease(State& state, Task& task, bool is_granted) {
-  Object& part = *task.subject;
-  const letter::Leased answer{task.guest->id, task.guest->errand, static_cast<uint32_t>(task.attempt),
+  Object& part = *task.rare->subject;
+  const letter::Leased answer{task.guest()->id, task.guest()->errand, static_cast<uint32_t>(task.attempt),
                               is_granted ? part.id : ObjectId{}};
-  post(state, task.guest->owner, answer, is_granted ? letter::Enclosures{&part} : letter::Enclosures{});
-  drop_reservation_request(state, *part.reservation);
+  post(state, task.guest()->owner, answer, is_granted ? letter::Enclosures{&part} : letter::Enclosures{});
+  drop_reservation_request(state, *part.reservation());
   release(state, part);
 }
 
@@ -63,7 +63,7 @@ void on_reserve(State& state, Worker& worker, const ipc::Reserve& reserve) {
     ipc::Decoder::malformed();
   }
   Object& handle = create_object(state, worker, reserve.id);
-  handle.reservation =
+  handle.rare.edit().reservation =
       std::make_unique<Reservation>(Reservation{reserve.bundles, reserve.strategy, reserve.labels});
   if (reserve.name.empty()) return request_reservation(state, handle);
   handle.more().naming = {.name = std::string(reserve.name),
@@ -74,7 +74,7 @@ void on_reserve(State& state, Worker& worker, const ipc::Reserve& reserve) {
 }
 
 void request_reservation(State& state, Object& handle) {
-  Reservation& reservation = *handle.reservation;
+  Reservation& reservation = *handle.reservation();
   Task& task = new_request(state, handle, *find_job(state, handle.job));
   Need& need = begin_need(state, task, handle.is_sealed ? Need::For::replacements : Need::For::reservations);
   need.bundles = reservation.bundles;
@@ -85,21 +85,21 @@ void request_reservation(State& state, Object& handle) {
 }
 
 void grant_reservation(State& state, Task& task) {
-  Object& handle = *task.subject;
-  Reservation& reservation = *handle.reservation;
+  Object& handle = *task.rare->subject;
+  Reservation& reservation = *handle.reservation();
   for (const Bundle& bundle : task.demand->need->bundles) {
     const Grant& grant = reservation.grants.emplace_back(take_grant(state, *task.demand, bundle));
     reservation.supplies.emplace_back(bundle, grant.devices);
   }
   state.reservations.push_back(&handle);
   seal(state, handle);
-  if (task.guest) return answer_lease(state, task, true);
+  if (task.guest()) return answer_lease(state, task, true);
   drop_reservation_request(state, reservation);
   answer_seekers(state, handle);
 }
 
 void lease_parts(State& state, Task& task, const std::vector<control::talk::Place>& places) {
-  Reservation& reservation = *task.subject->reservation;
+  Reservation& reservation = *task.rare->subject->reservation();
   task.phase = Task::Phase::forwarded;
   reservation.round = ++state.last_number;
   reservation.parts.resize(reservation.bundles.size());
@@ -113,7 +113,7 @@ void lease_parts(State& state, Task& task, const std::vector<control::talk::Plac
                             .bundle = reservation.bundles[index],
                             .labels = reservation.labels,
                             .insists = true};
-    post(state, *peer, letter::Lease{task.subject->id, reservation.round, index, call});
+    post(state, *peer, letter::Lease{task.rare->subject->id, reservation.round, index, call});
     reservation.asked[index] = peer->owner;
   }
 }
@@ -123,10 +123,10 @@ void on_letter(State& state, Peer& from, const letter::Lease& lease) {
   if (job == nullptr || job->outcome || !lease.call.bundle.flaw().empty())
     return post(state, from, letter::Leased{lease.id, lease.round, lease.index});
   Object& part = create_own_object(state, job->id);
-  part.reservation =
+  part.rare.edit().reservation =
       std::make_unique<Reservation>(Reservation{.bundles = {lease.call.bundle}, .is_part = true});
   Task& task = new_request(state, part, *job);
-  task.guest = {from.owner, lease.round, lease.id, lease.call.insists};
+  task.rare.edit().guest = {from.owner, lease.round, lease.id, lease.call.insists};
   task.attempt = lease.index;
   attach_demand(state, task, guest_need(state, task, lease.call, Need::For::reservations));
   on_resolved(state, task, nullptr);
@@ -136,7 +136,7 @@ void refuse_lease(State& state, Task& task) { answer_lease(state, task, false); 
 
 void on_letter(State& state, Peer&, const letter::Leased& leased) {
   Object* handle = find_object(state, leased.id);
-  Reservation* reservation = handle != nullptr ? handle->reservation.get() : nullptr;
+  Reservation* reservation = handle != nullptr ? handle->reservation() : nullptr;
   if (reservation == nullptr || leased.round == 0 || reservation->round != leased.round) return;
   if (!reservation->asked.contains(leased.index) || reservation->offered.contains(leased.index)) return;
   if (!leased.part) return try_again(state, *reservation);
@@ -152,10 +152,10 @@ void on_letter(State& state, Peer&, const letter::Leased& leased) {
 }
 
 void end_reservation(State& state, Object& handle, const Fault& cause) {
-  Reservation& reservation = *handle.reservation;
+  Reservation& reservation = *handle.reservation();
   if (reservation.failure) return;
   reservation.failure = cause;
-  if (reservation.request != nullptr && reservation.request->guest)
+  if (reservation.request != nullptr && reservation.request->guest())
     return refuse_lease(state, *reservation.request);
   drop_reservation_request(state, reservation);
   for (Object*& part : reservation.parts) part == &handle ? void(part = nullptr) : drop(state, part);
@@ -166,7 +166,7 @@ void end_reservation(State& state, Object& handle, const Fault& cause) {
 }
 
 void on_reservation_peer_dead(State& state, Object& handle, Owner dead) {
-  Reservation& reservation = *handle.reservation;
+  Reservation& reservation = *handle.reservation();
   if (reservation.failure) return;
   if (handle.id.owner == dead) {
     return end_reservation(

@@ -33,7 +33,7 @@ void grant_room(State& state, const RoomRequest& request, uint64_t offset) {
     state.out.send(request.worker, ipc::Answer{.request = request.request, .number = offset});
     return;
   }
-  Storage& storage = *request.body->storage;
+  Storage& storage = *request.body->storage();
   storage.awaits_room = false;
   storage.offset = offset;
   storage.filled_bytes = 0;
@@ -59,7 +59,7 @@ void refuse_room(State& state, const RoomRequest& request) {
   if (request.body == nullptr)
     return static_cast<void>(
         state.out.send(request.worker, ipc::Answer{request.request, fault.kind, fault.message}));
-  request.body->storage->awaits_room = false;
+  request.body->storage()->awaits_room = false;
   on_body_arrived(state, *request.body, fault);
 }
 
@@ -91,14 +91,14 @@ bool may_yet_have_room(const State& state) {
   if (!store.disk_work.empty()) return true;
   // A peer that waits for room here may be the very source that a stalled transfer waits for.
   const auto keeps_peer_waiting = [](const RoomRequest& request) {
-    return request.body != nullptr && !request.body->storage->parked.empty();
+    return request.body != nullptr && !request.body->storage()->parked.empty();
   };
   if (store.transfers > 0 && (state.now < store.last_chunk_at + wait_for_room ||
                               std::ranges::none_of(store.room_requests, keeps_peer_waiting)))
     return true;
   return std::ranges::any_of(state.busy, [&](const Worker* worker) {
     const auto is_its = [&](const RoomRequest& request) { return request.worker == worker->id; };
-    return !worker->blocked && !worker->sent.empty() && worker->sent.front()->pinned.size() > 0 &&
+    return !worker->blocked && !worker->sent.empty() && worker->sent.front()->rare->pinned.size() > 0 &&
            std::ranges::none_of(state.store.room_requests, is_its);
   });
 }
@@ -120,8 +120,9 @@ int64_t store_free_bytes(const State& state) {
 }
 
 Storage& give_storage(Object& object, uint64_t size) {
-  if (!object.storage) object.storage = std::make_unique<Storage>(Storage{.object = &object, .size = size});
-  return *object.storage;
+  if (!object.storage())
+    object.rare.edit().storage = std::make_unique<Storage>(Storage{.object = &object, .size = size});
+  return *object.storage();
 }
 
 void free_block(State& state, Storage& storage) {
@@ -138,24 +139,25 @@ void free_storage(State& state, Storage& storage) {
 }
 
 Object& pin(State& state, Object& body) {
-  ++body.storage->pins;
-  set_evictable(state, *body.storage, false);
+  ++body.storage()->pins;
+  set_evictable(state, *body.storage(), false);
   return hold(body);
 }
 
 void unpin(State& state, Object& body) {
-  if (--body.storage->pins == 0 && body.storage->is_resident()) set_evictable(state, *body.storage, true);
+  if (--body.storage()->pins == 0 && body.storage()->is_resident())
+    set_evictable(state, *body.storage(), true);
   release(state, body);
 }
 
 void bring_in(State& state, Object& body) {
-  Storage& storage = *body.storage;
+  Storage& storage = *body.storage();
   if (storage.offset || std::exchange(storage.awaits_room, true)) return;
   request_room(state, {.body = &pin(state, body), .size = storage.size});
 }
 
 void on_body_arrived(State& state, Object& body, Fault failure) {
-  Storage& storage = *body.storage;
+  Storage& storage = *body.storage();
   if (failure) {
     free_block(state, storage);
     storage.is_gone |= failure.kind == FaultKind::object_lost;
@@ -207,7 +209,7 @@ void on_disk_done(State& state, uint64_t file, const std::string& error) {
   const auto work = store.disk_work.extract(file);
   if (work.empty()) return;
   Object& body = *work.mapped().body;
-  Storage& storage = *body.storage;
+  Storage& storage = *body.storage();
   if (!work.mapped().is_spill) {
     storage.filled_bytes = error.empty() ? storage.size : 0;
     if (error.empty()) return on_body_arrived(state, body);

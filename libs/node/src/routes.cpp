@@ -14,7 +14,7 @@ namespace {
 constexpr size_t calls_in_flight = 256;
 
 std::optional<letter::There> locate_actor(Object& handle, ObjectId stale, letter::Enclosures& enclosures) {
-  const Actor& actor = *handle.actor;
+  const Actor& actor = *handle.actor();
   if (actor.phase == Actor::Phase::dead)
     return letter::There{handle.id, actor.death.kind, actor.death.message};
   Object* host = actor.worker != nullptr ? &handle : actor.host;
@@ -26,7 +26,7 @@ std::optional<letter::There> locate_actor(Object& handle, ObjectId stale, letter
 }
 
 std::optional<letter::There> locate_parts(Object& handle, ObjectId stale, letter::Enclosures& enclosures) {
-  const Reservation& reservation = *handle.reservation;
+  const Reservation& reservation = *handle.reservation();
   if (reservation.failure)
     return letter::There{handle.id, reservation.failure.kind, reservation.failure.message};
   const auto is_missing = [&](const Object* part) { return part == nullptr || part->id == stale; };
@@ -53,10 +53,10 @@ void fail_placed(State& state, Demand& demand, FaultKind kind, const std::string
 }  // namespace
 
 Actor* actor_behind(Object& handle, const State& state) {
-  if (!handle.actor && !handle.reservation && !state.owns(handle.id)) {
-    handle.actor = std::make_unique<Actor>(Actor{.handle = &handle, .role = Actor::Role::proxy});
+  if (!handle.actor() && !handle.reservation() && !state.owns(handle.id)) {
+    handle.rare.edit().actor = std::make_unique<Actor>(Actor{.handle = &handle, .role = Actor::Role::proxy});
   }
-  return handle.actor.get();
+  return handle.actor();
 }
 
 void forward_calls(State& state, Actor& actor) {
@@ -106,8 +106,8 @@ void leave_host(State& state, Actor& actor, const std::optional<Fault>& may_have
 
 void route_placed(State& state, Demand& demand) {
   Object& handle = *demand.reservation;
-  if (!handle.reservation) handle.reservation = std::make_unique<Reservation>();
-  Reservation& reservation = *handle.reservation;
+  if (!handle.reservation()) handle.rare.edit().reservation = std::make_unique<Reservation>();
+  Reservation& reservation = *handle.reservation();
   if (is_dead(state, handle.id.owner)) on_reservation_peer_dead(state, handle, handle.id.owner);
   if (reservation.failure)
     return fail_placed(state, demand, reservation.failure.kind, reservation.failure.message);
@@ -131,18 +131,20 @@ void route_placed(State& state, Demand& demand) {
     if (task->kind == Task::Kind::function) {
       forward(state, *task, *peer, true, part, index_there);
     } else {
-      place_gang(state, *task, std::vector(task->gang->members.size(), control::talk::Place{peer->owner}),
-                 part, index_there);
+      place_gang(state, *task,
+                 std::vector(task->rare->gang->members.size(), control::talk::Place{peer->owner}), part,
+                 index_there);
     }
   }
 }
 
 void answer_seekers(State& state, Object& handle) {
-  if (!handle.extras) return;
-  std::erase_if(handle.extras->seekers, [&](const std::pair<Owner, ObjectId>& seeker) {
+  if (!handle.extras()) return;
+  std::erase_if(handle.extras()->seekers, [&](const std::pair<Owner, ObjectId>& seeker) {
     letter::Enclosures enclosures;
-    const std::optional<letter::There> there = handle.actor ? locate_actor(handle, seeker.second, enclosures)
-                                                            : locate_parts(handle, seeker.second, enclosures);
+    const std::optional<letter::There> there = handle.actor()
+                                                   ? locate_actor(handle, seeker.second, enclosures)
+                                                   : locate_parts(handle, seeker.second, enclosures);
     if (there) post(state, seeker.first, *there, enclosures);
     return there.has_value();
   });
@@ -150,7 +152,7 @@ void answer_seekers(State& state, Object& handle) {
 
 void on_letter(State& state, Peer& from, const letter::Where& where) {
   Object* handle = state.owns(where.id) ? find_object(state, where.id) : nullptr;
-  if (handle == nullptr || (!handle->actor && !handle->reservation)) {
+  if (handle == nullptr || (!handle->actor() && !handle->reservation())) {
     return post(state, from,
                 letter::There{where.id, FaultKind::actor_died, "what the handle stood for no longer exists"});
   }
@@ -164,14 +166,14 @@ void on_letter(State& state, Peer& from, const letter::There& there) {
       there.id.owner == from.owner && !state.owns(there.id) ? find_object(state, there.id) : nullptr;
   if (handle == nullptr) return;
   const auto take = [&](ObjectId id) { return id == handle->id ? handle : &hold(state, id); };
-  if (Reservation* reservation = handle->reservation.get()) {
+  if (Reservation* reservation = handle->reservation()) {
     if (!std::exchange(reservation->is_asking, false) || reservation->failure) return;
     if (there.fault != FaultKind::none) return end_reservation(state, *handle, {there.fault, there.message});
     for (Object*& part : reservation->parts) part == handle ? void() : drop(state, part);
     reservation->parts.clear();
     for (const ObjectId id : there.places) reservation->parts.push_back(take(id));
     reservation->bundles = there.bundles;
-  } else if (Actor* actor = handle->actor.get(); actor != nullptr && std::exchange(actor->is_asking, false)) {
+  } else if (Actor* actor = handle->actor(); actor != nullptr && std::exchange(actor->is_asking, false)) {
     if (there.fault != FaultKind::none)
       return end_actor(state, *actor, {there.fault, there.message}, Ending::abrupt);
     if (actor->phase == Actor::Phase::dead || there.places.size() != 1) return;

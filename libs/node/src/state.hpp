@@ -119,6 +119,9 @@ struct Cluster {
   std::set<Owner> to_flush;
   std::set<Owner> with_mail;
   std::set<Owner> owing;
+  /// Peers that may be owed an acknowledgement, and when it is sent by itself.
+  std::set<Owner> to_acknowledge;
+  Instant acknowledge_at = never;
   uint64_t malformed_letters = 0;
 
   /// Detached jobs whose actor or reservation has ended, and why.
@@ -147,7 +150,7 @@ struct State {
   uint64_t last_number = 0;
 
   Pool<Object> object_pool;
-  HashMap<ObjectId, Object*> objects;
+  IdMap<Object*> objects;
   /// Worklists, so that a chain of a million objects needs no deep recursion. Each holds its objects.
   std::vector<Object*> sealed;
   std::vector<Object*> unheld;
@@ -182,9 +185,14 @@ struct State {
   /// Kept for their memory.
   Need scratch_need;
   ipc::Run scratch_run;
+  ipc::Encoder scratch_encoder;
   std::vector<Task*> scratch_heads;
 
   bool owns(ObjectId id) const { return id.owner == config.owner; }
+  JobId shown_id(JobId id) const {
+    const auto found = jobs.find(id);
+    return found == jobs.end() ? id : found->second.shown_id();
+  }
   bool is_alone() const { return cluster.live_nodes == 1; }
 };
 

@@ -22,6 +22,10 @@ void release(State& state, Object& object);
 void drop(State& state, Object*& slot);
 /// Passes one of the caller's holds to the worker.
 void give_hold(Worker& worker, Object& object);
+/// Throws a Failure if the worker does not hold it.
+Object& held_by(const State& state, const Worker& worker, ObjectId id);
+/// A new object of the node's own with the worker's value, and one hold, which is the caller's.
+Object& take_value(State& state, JobId job, Worker& from, const ipc::Value& value, ipc::Ids contained);
 /// Takes the value's block from the worker. With no object, the value is thrown away.
 void seal_with_value(State& state, Object* object, Worker& from, const ipc::Value& value, ipc::Ids contained);
 void seal(State& state, Object& object, FaultKind fault = FaultKind::none, std::string_view message = {});

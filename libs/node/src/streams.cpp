@@ -25,43 +25,40 @@ void add_item(State& state, Object& result, uint64_t index, Object& item) {
 }  // namespace
 
 uint64_t allowance_of(const Task& task) {
-  if (task.guest) return task.allowance;
-  const Extras* extras = task.result != nullptr ? task.result->extras.get() : nullptr;
+  if (task.guest()) return task.rare->allowance;
+  const Extras* extras = task.result != nullptr ? task.result->extras() : nullptr;
   return items_ahead +
          (extras != nullptr && extras->stream ? extras->stream->produced - extras->stream->items.size() : 0);
 }
 
 void wake_yielder(State& state, Task& task) {
-  if (task.parked_yield == 0 || task.worker == nullptr) return;
+  if (task.rare->parked_yield == 0 || task.worker == nullptr) return;
   if (task.result == nullptr) {
-    state.out.send(task.worker->id, ipc::Answer{std::exchange(task.parked_yield, 0), FaultKind::cancelled,
-                                                "the stream was cancelled"});
-  } else if (task.yielded < allowance_of(task)) {
-    state.out.send(task.worker->id, ipc::Answer{std::exchange(task.parked_yield, 0)});
+    state.out.send(task.worker->id, ipc::Answer{std::exchange(task.rare.edit().parked_yield, 0),
+                                                FaultKind::cancelled, "the stream was cancelled"});
+  } else if (task.rare->yielded < allowance_of(task)) {
+    state.out.send(task.worker->id, ipc::Answer{std::exchange(task.rare.edit().parked_yield, 0)});
   }
 }
 
 void on_yield(State& state, Worker& worker, const ipc::Yield& yield) {
   Task& task = sent_task(worker, yield.ticket);
-  if (task.parked_yield != 0 || task.kind == Task::Kind::constructor) ipc::Decoder::malformed();
+  if (task.rare->parked_yield != 0 || task.kind == Task::Kind::constructor) ipc::Decoder::malformed();
   if (task.result == nullptr) {
     seal_with_value(state, nullptr, worker, yield.value, {});
   } else {
-    Object& item = create_own_object(state, task.result->job);
-    // Held by the worker for a moment, so that a malformed value leaks nothing.
-    give_hold(worker, item);
-    seal_with_value(state, &item, worker, yield.value, yield.contained);
-    worker.holds.erase(item.id);
-    if (task.guest) {
+    Object& item = take_value(state, task.result->job, worker, yield.value, yield.contained);
+    if (task.guest()) {
       letter::Enclosures enclosures;
       const letter::Value value = describe_value(item, enclosures);
-      post(state, task.guest->owner, letter::Item{task.guest->errand, task.yielded++, value}, enclosures);
+      post(state, task.guest()->owner, letter::Item{task.guest()->errand, task.rare.edit().yielded++, value},
+           enclosures);
       release(state, item);
     } else {
-      add_item(state, *task.result, task.yielded++, item);
+      add_item(state, *task.result, task.rare.edit().yielded++, item);
     }
   }
-  task.parked_yield = yield.request;
+  task.rare.edit().parked_yield = yield.request;
   worker.stream_notice_at = state.now + explain_wait_after;
   wake_yielder(state, task);
 }
@@ -76,10 +73,8 @@ void on_letter(State& state, Peer& from, const letter::Item& item) {
 }
 
 void on_next(State& state, Worker& worker, const ipc::Next& next) {
-  const auto held = worker.holds.find(next.stream);
-  if (held == worker.holds.end() || !state.owns(next.stream))
-    throw Failure("it read a stream that is not its own");
-  Object& result = *held->second.object;
+  if (!state.owns(next.stream)) throw Failure("it read a stream that is not its own");
+  Object& result = held_by(state, worker, next.stream);
   Object& taker = hold(create_object(state, worker, next.id));
   stream_of(result).takers.push_back(&taker);
   if (worker.role != Worker::Role::driver) mark_wanted(state, result);
@@ -106,8 +101,9 @@ void serve_takers(State& state, Object& result) {
   }
   Task* task = result.task;
   if (task == nullptr || stream.items.size() == items_before) return;
-  if (task->executor == nullptr) return wake_yielder(state, *task);
-  post(state, *task->executor, letter::Steer{task->errand, letter::Steer::To::allow, allowance_of(*task)});
+  if (task->rare->executor == nullptr) return wake_yielder(state, *task);
+  post(state, *task->rare->executor,
+       letter::Steer{task->rare->errand, letter::Steer::To::allow, allowance_of(*task)});
 }
 
 }  // namespace rt::node

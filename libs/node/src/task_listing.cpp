@@ -8,12 +8,12 @@ namespace {
 /// A guest is listed by its owner.
 bool is_listed(const Task& task) {
   const bool is_call = task.kind == Task::Kind::function || task.kind == Task::Kind::method;
-  return is_call && task.result != nullptr && !task.guest;
+  return is_call && task.result != nullptr && !task.guest();
 }
 
 /// Another node does not say when it starts a task, so all that it has count as running.
 bool is_running(const Task& task) {
-  if (task.executor != nullptr || task.phase == Task::Phase::loading) return true;
+  if (task.rare->executor != nullptr || task.phase == Task::Phase::loading) return true;
   if (task.worker == nullptr || task.phase != Task::Phase::sent) return task.worker != nullptr;
   size_t room = task.worker->actor != nullptr ? task.worker->actor->setup.concurrency : 1;
   for (const Task* ahead = task.in_line.previous; ahead != nullptr && room > 0;
@@ -23,7 +23,7 @@ bool is_running(const Task& task) {
 }
 
 std::string what_it_does(const Task& task) {
-  if (task.executor != nullptr) return "on node " + task.executor->title();
+  if (task.rare->executor != nullptr) return "on node " + task.rare->executor->title();
   if (task.phase == Task::Phase::loading) return "fetches its arguments";
   if (task.phase == Task::Phase::deferred) return "will reply later";
   return task.worker->blocked ? "blocked in get" : "";
@@ -38,6 +38,10 @@ const std::string& name_of(const PastTask& past) {
 
 const char* state_of(const PastTask& past) { return past.fault == FaultKind::none ? "finished" : "failed"; }
 
+bool is_sought(const Pager& pager, const PastTask& task) {
+  return pager.matches(task.id, task.custom_name) || pager.matches({}, task.function->name);
+}
+
 Row task_row(const PastTask& task, const char* state, std::string detail) {
   return {{"id", to_string(task.id)},
           {"job", int64_t{number(task.job)}},
@@ -49,29 +53,33 @@ Row task_row(const PastTask& task, const char* state, std::string detail) {
           {"detail", std::move(detail)}};
 }
 
-void add_times(Row& row, const Pager& pager, const PastTask& task) {
+void add_details(Row& row, const Pager& pager, const PastTask& task) {
   const auto at = [&](Instant instant) { return instant == Instant{} ? 0 : pager.microseconds(instant); };
-  row.insert(row.end(), {{"function", task.function->name},
-                         {"kind", task.is_method ? "method" : "function"},
-                         {"ready_us", at(task.ready_at)},
-                         {"start_us", at(task.stint.began)},
-                         {"end_us", at(task.stint.began + task.stint.run_time)}});
+  row.insert(row.end(),
+             {{"function", task.function->name},
+              {"kind", task.is_method ? "method" : "function"},
+              {"worker_node", int64_t{number(task.stint.node == NodeId{} ? pager.node() : task.stint.node)}},
+              {"ready_us", at(task.ready_at)},
+              {"start_us", at(task.stint.began)},
+              {"end_us", at(task.stint.began + task.stint.run_time)}});
 }
 
 Row live_row(const Task& task, const Pager& pager, Explainer& explainer) {
-  const PastTask so_far{.id = task.result->id,
-                        .function = task.function,
-                        .ready_at = task.queued_at,
-                        .stint = {.pid = task.worker != nullptr ? task.worker->pid : 0},
-                        .job = task.job->id,
-                        .attempt = task.attempt,
-                        .is_method = task.kind == Task::Kind::method,
-                        .custom_name = task.custom_name};
+  const PastTask so_far{
+      .id = task.result->id,
+      .function = task.function,
+      .ready_at = task.queued_at,
+      .stint = {.pid = task.worker != nullptr ? task.worker->pid : 0,
+                .node = task.rare->executor != nullptr ? task.rare->executor->owner.node : NodeId{}},
+      .job = task.job->shown_id(),
+      .attempt = task.attempt,
+      .is_method = task.kind == Task::Kind::method,
+      .custom_name = task.rare->custom_name};
   const bool runs = is_running(task);
   Row row =
       task_row(so_far, runs ? "running" : "pending", runs ? what_it_does(task) : explainer.why_pending(task));
   if (!pager.query().has_details) return row;
-  add_times(row, pager, so_far);
+  add_details(row, pager, so_far);
   const Task* ahead = runs ? nullptr : task_ahead_of(task);
   row.insert(row.end(), {{"actor", so_far.is_method ? id_text(task.anchor) : ""},
                          {"resources", task.demand != nullptr ? describe_need(*task.demand->need) : ""},
@@ -83,23 +91,19 @@ Row live_row(const Task& task, const Pager& pager, Explainer& explainer) {
 Row past_row(const PastTask& past, const Pager& pager, std::string_view error) {
   Row row = task_row(past, state_of(past), std::string(first_line(error)));
   if (!pager.query().has_details) return row;
-  add_times(row, pager, past);
+  add_details(row, pager, past);
   if (past.fault == FaultKind::none) return row;
   row.insert(row.end(), {{"error_type", std::string(name_of(past.fault))}, {"error", std::string(error)}});
   return row;
 }
 
-Row span_row(const State& state, const PastTask& past, const Pager& pager) {
-  const NodeId node = past.stint.node == NodeId{} ? state.config.owner.node : past.stint.node;
-  Row row{{"id", to_string(past.id)},
-          {"job", int64_t{number(past.job)}},
-          {"name", name_of(past)},
-          {"state", state_of(past)},
-          {"worker_node", int64_t{number(node)}},
-          {"pid", int64_t{past.stint.pid}},
-          {"submitter_pid", int64_t{past.submitter_pid}},
+Row span_row(const PastTask& past, const Pager& pager) {
+  Row row{{"id", to_string(past.id)},       {"job", int64_t{number(past.job)}},
+          {"name", name_of(past)},          {"state", state_of(past)},
+
+          {"pid", int64_t{past.stint.pid}}, {"submitter_pid", int64_t{past.submitter_pid}},
           {"after", id_text(past.after)}};
-  add_times(row, pager, past);
+  add_details(row, pager, past);
   return row;
 }
 
@@ -120,7 +124,7 @@ void for_each_past(const State& state, const Pager& pager, Visit visit) {
 void count_dropped(const State& state, Pager& pager) {
   uint64_t ended = 0;
   for (const auto& [key, tally] : state.past.tallies)
-    ended += pager.wants(key.first) ? tally.counts.finished + tally.counts.failed : 0;
+    ended += pager.wants(tally.shown_job) ? tally.counts.finished + tally.counts.failed : 0;
   uint64_t kept = 0;
   for_each_past(state, pager, [&](const PastTask&, std::string_view) { ++kept; });
   pager.page.dropped = ended - std::min(ended, kept);
@@ -148,9 +152,11 @@ std::vector<const Task*> running_tasks(const State& state) {
 
 void list_tasks(const State& state, Pager& pager) {
   Explainer explainer(state);
-  const auto matches = [&](const Task& task) { return pager.matches(task.result->id, task.name()); };
+  const auto matches = [&](const Task& task) {
+    return pager.matches(task.result->id, task.name()) || pager.matches({}, task.function->name);
+  };
   for (const Task* task : running_tasks(state)) {
-    if (pager.wants("running") && pager.wants(task->job->id) && matches(*task))
+    if (pager.wants("running") && pager.wants(task->job->shown_id()) && matches(*task))
       pager.add([&] { return live_row(*task, pager, explainer); });
   }
   const auto is_pending = [&](const Object& result) {
@@ -162,7 +168,7 @@ void list_tasks(const State& state, Pager& pager) {
                       [&](const Object& result) { return live_row(*result.task, pager, explainer); });
   }
   for_each_past(state, pager, [&](const PastTask& past, std::string_view error) {
-    if (pager.wants(state_of(past)) && pager.matches(past.id, name_of(past)))
+    if (pager.wants(state_of(past)) && is_sought(pager, past))
       pager.add([&] { return past_row(past, pager, error); });
   });
   count_dropped(state, pager);
@@ -174,12 +180,12 @@ void list_functions(const State& state, Pager& pager) {
     running[{task->job->id, task->function->key}] += task->is_rebuild ? 0 : 1;
   for (const auto& entry : state.past.tallies) {
     const Tally& tally = entry.second;
-    if (!pager.wants(entry.first.first) || !pager.matches({}, tally.function->name)) continue;
+    if (!pager.wants(tally.shown_job) || !pager.matches({}, tally.function->name)) continue;
     pager.add([&]() -> Row {
       const TaskCounts& counts = tally.counts;
       const auto live = static_cast<int64_t>(counts.submitted - counts.finished - counts.failed);
       const FailedTask* failure = tally.first_failure.get();
-      return {{"job", int64_t{number(entry.first.first)}},
+      return {{"job", int64_t{number(tally.shown_job)}},
               {"function", tally.function->name},
               {"submitted", static_cast<int64_t>(counts.submitted)},
               {"pending", live - running[entry.first]},
@@ -200,8 +206,7 @@ void list_functions(const State& state, Pager& pager) {
 
 void list_spans(const State& state, Pager& pager) {
   for_each_past(state, pager, [&](const PastTask& past, std::string_view) {
-    if (past.stint.pid != 0 && pager.matches(past.id, name_of(past)))
-      pager.add([&] { return span_row(state, past, pager); });
+    if (past.stint.pid != 0 && is_sought(pager, past)) pager.add([&] { return span_row(past, pager); });
   });
   count_dropped(state, pager);
 }

@@ -33,7 +33,7 @@ void attach_plain_demand(State& state, Task& task) {
 bool fails_by_its_placement(State& state, Task& task) {
   const Object& reservation = *task.demand->reservation;
   if (reservation.fault != FaultKind::none) return inherit_failure(state, task, reservation), true;
-  const bool is_other_thing = state.owns(reservation.id) && !reservation.reservation;
+  const bool is_other_thing = state.owns(reservation.id) && !reservation.reservation();
   const std::string flaw =
       is_other_thing ? "its placement is not a reservation" : placement_flaw(*task.demand);
   if (!flaw.empty()) fail(state, task, FaultKind::unschedulable, impossibility_message(task, flaw));
@@ -50,19 +50,19 @@ Stint stint_of(const State& state, Duration age, Duration run_time, int pid, Nod
 
 void conclude(State& state, Task& task, const Stint& stint) {
   Object& result = *std::exchange(task.result, nullptr);
-  if (!task.guest) {
+  if (!task.guest()) {
     remember(state, task, result, stint);
     return release(state, result);
   }
   // Not `peer_of`, which hides an owner whose death is being dealt with.
-  if (const auto owner = state.cluster.peers.find(task.guest->owner); owner != state.cluster.peers.end())
-    owner->second.guests.erase(task.guest->errand);
+  if (const auto owner = state.cluster.peers.find(task.guest()->owner); owner != state.cluster.peers.end())
+    owner->second.guests.erase(task.guest()->errand);
   Actor* actor = task.actor;
   if (actor != nullptr && actor->role == Actor::Role::hosted && actor->phase != Actor::Phase::dead &&
       actor->confirmed_saves < actor->saves) {
-    return actor->unconfirmed.push_back({actor->saves, *task.guest, &result, stint});
+    return actor->unconfirmed.push_back({actor->saves, *task.guest(), &result, stint});
   }
-  send_finished(state, *task.guest, result, stint);
+  send_finished(state, *task.guest(), result, stint);
   release(state, result);
 }
 
@@ -113,7 +113,7 @@ void take_arguments(State& state, Task& task, const ipc::Arguments& arguments) {
   task.arguments.assign(arguments.data);
   task.arguments_are_stored = arguments.stored_bytes > 0 && !arguments.dependencies.empty();
   for (const ObjectId id : arguments.dependencies) task.dependencies.push_back(&hold(state, id));
-  for (const ObjectId id : arguments.contained) task.contained.push_back(&hold(state, id));
+  for (const ObjectId id : arguments.contained) task.rare.edit().contained.push_back(&hold(state, id));
 }
 
 void await_object(State& state, Task& task, Object& object) {
@@ -141,7 +141,7 @@ void on_resolved(State& state, Task& task, const Object* object) {
   if (object != nullptr) task.last_resolved = static_cast<uint32_t>(IdHash()(object->id));
   if (task.kind == Task::Kind::method) return advance_calls(state, *task.actor, task.caller);
   task.queued_at = state.now;
-  if (task.guest) {
+  if (task.guest()) {
     state.cluster.fresh_guests.push_back(task.weak());
   } else if (task.kind == Task::Kind::function && task.dependencies.size() > 0 &&
              follow_arguments(state, task)) {
@@ -168,9 +168,9 @@ void on_submit(State& state, Worker& worker, const ipc::Submit& submit) {
 
   task.has_own_retries = !submit.actor || (options && options->retries);
   task.retries = options && options->retries ? *options->retries : default_task_retries;
-  if (options) {
-    task.custom_name = options->name;
-    task.timeout = std::max(options->timeout, Duration::zero());
+  if (options && (!options->name.empty() || options->timeout > Duration::zero())) {
+    task.rare.edit().custom_name = options->name;
+    task.rare.edit().timeout = std::max(options->timeout, Duration::zero());
   }
   take_arguments(state, task, submit.arguments);
   if (submit.actor) {
@@ -183,9 +183,9 @@ void on_submit(State& state, Worker& worker, const ipc::Submit& submit) {
 
 void on_started(State& state, Worker& worker, ipc::Ticket ticket) {
   Task& task = sent_task(worker, ticket);
-  if (task.deadline != never || task.timeout == Duration::zero()) ipc::Decoder::malformed();
-  task.deadline = state.now + std::min<Duration>(task.timeout, 24h * 365 * 50);
-  state.timeouts.emplace(task.deadline, task.sequence, &task);
+  if (task.rare->deadline != never || task.rare->timeout == Duration::zero()) ipc::Decoder::malformed();
+  task.rare.edit().deadline = state.now + std::min<Duration>(task.rare->timeout, 24h * 365 * 50);
+  state.timeouts.emplace(task.rare->deadline, task.sequence, &task);
 }
 
 void on_done(State& state, Worker& worker, const ipc::Done& done) {
@@ -196,7 +196,7 @@ void on_done(State& state, Worker& worker, const ipc::Done& done) {
              stint_of(state, state.now - std::max(done.began, Instant{}), done.run_time, worker.pid));
   if (task.kind == Task::Kind::constructor && task.actor->keeps_arguments) {
     // The actor goes on reading them in place.
-    for (Object* body : std::exchange(task.pinned, {})) worker.pins.emplace(0, body);
+    for (Object* body : std::exchange(task.rare.edit().pinned, {})) worker.pins.emplace(0, body);
     for (Object* argument : task.dependencies) give_hold(worker, hold(*argument));
   }
   take_from_worker(state, task);
@@ -220,20 +220,20 @@ void fail_overdue_tasks(State& state) {
   while (!state.timeouts.empty() && std::get<Instant>(*state.timeouts.begin()) <= state.now) {
     Task& task = *std::get<Task*>(*state.timeouts.begin());
     state.timeouts.erase(state.timeouts.begin());
-    task.deadline = never;
+    task.rare.edit().deadline = never;
     fail(state, task, FaultKind::timeout,
          fmt::format("`{}` ran past its timeout of {} on node {} (pid {})", task.name(),
-                     format_duration(task.timeout), state.config.name, task.worker->pid));
+                     format_duration(task.rare->timeout), state.config.name, task.worker->pid));
   }
 }
 
 void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   if (task.kind == Task::Kind::reservation)
-    return end_reservation(state, *task.subject, {kind, std::string(message)});
+    return end_reservation(state, *task.rare->subject, {kind, std::string(message)});
   if (task.kind == Task::Kind::gang) {
     // Ending one member of a gang that has not started ends them all, and the request with them.
     Actor* member =
-        *std::ranges::find_if(task.gang->members, [](const Actor* each) { return each != nullptr; });
+        *std::ranges::find_if(task.rare->gang->members, [](const Actor* each) { return each != nullptr; });
     return end_actor(state, *member, {kind, std::string(message)}, Ending::abrupt);
   }
   const bool is_news = task.result != nullptr;
@@ -241,8 +241,9 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
     seal(state, *task.result, kind, message);
     conclude(state, task, {state.now, {}, task.worker != nullptr ? task.worker->pid : 0});
   }
-  if (task.executor != nullptr) {
-    if (is_news) post(state, *task.executor, letter::Steer{task.errand, letter::Steer::To::withdraw});
+  if (task.rare->executor != nullptr) {
+    if (is_news)
+      post(state, *task.rare->executor, letter::Steer{task.rare->errand, letter::Steer::To::withdraw});
     return;
   }
   if (task.phase == Task::Phase::loading) {
@@ -269,7 +270,7 @@ bool spend_retry(State& state, Task& task) {
   if (task.result == nullptr || task.retries == 0) return false;
   if (task.retries > 0) --task.retries;
   ++task.attempt;
-  if (!task.guest) ++tally_of(state, task).counts.retried;
+  if (!task.guest()) ++tally_of(state, task).counts.retried;
   return true;
 }
 
@@ -280,9 +281,9 @@ void retry_or_fail(State& state, Task& task, FaultKind kind, const std::string& 
     }
     return requeue(state, task);
   }
-  if (task.guest) {
+  if (task.guest()) {
     // Its owner has the retries, and words the error.
-    task.guest->verdict = Verdict::crashed;
+    task.guest()->verdict = Verdict::crashed;
     return fail(state, task, kind, death);
   }
   const std::string attempts = task.attempt > 0 ? fmt::format("after {} attempts, ", task.attempt + 1) : "";
@@ -310,7 +311,7 @@ void settle_account(State& state, Task& task) {
 
 void discard(State& state, Task& task) {
   for (Object* object : task.dependencies) release(state, *object);
-  for (Object* object : task.contained) release(state, *object);
+  for (Object* object : task.rare->contained) release(state, *object);
   drop(state, task.anchor);
   if (task.demand != nullptr) --task.demand->users;
   settle_account(state, task);

@@ -43,7 +43,7 @@ Worker& start_worker(State& state, Job& job, Worker::Role role, const Grant* gra
   }
   ++job.processes;
 
-  ipc::Assign assign{.job = job.id,
+  ipc::Assign assign{.job = job.shown_id(),
                      .owner = state.config.owner,
                      .node_name = state.config.name,
                      .first_serial = ++state.last_serial_block * serials_per_block,
@@ -96,18 +96,17 @@ void send_task(State& state, Worker& worker, Task& task) {
   task.phase = Task::Phase::sent;
   task.worker = &worker;
   task.ticket = worker.next_ticket++;
-  task.yielded = 0;
-  task.parked_yield = 0;
+  if (task.rare) task.rare.edit().yielded = task.rare.edit().parked_yield = 0;
 
   ipc::Run& run = state.scratch_run;
   run.ticket = task.ticket;
-  run.id = task.guest ? task.guest->id : task.result != nullptr ? task.result->id : ObjectId{};
+  run.id = task.guest() ? task.guest()->id : task.result != nullptr ? task.result->id : ObjectId{};
   run.function = task.function->key;
   run.signature = task.function->signature;
   run.attempt = task.attempt;
-  run.timed = task.timeout > Duration::zero();
+  run.timed = task.rare->timeout > Duration::zero();
   // Another job may have no such method, and needs the name to say so.
-  run.name = task.job != worker.job ? task.name() : task.custom_name;
+  run.name = task.job != worker.job ? task.name() : task.rare->custom_name;
   run.actor = task.kind == Task::Kind::constructor ? std::optional(task.actor->setup) : std::nullopt;
   run.arguments = task.arguments.view();
   run.arguments_are_stored = task.arguments_are_stored;
@@ -115,9 +114,9 @@ void send_task(State& state, Worker& worker, Task& task) {
   size_t inline_bytes = 0;
   const auto add = [&](Object& dependency) {
     ipc::Value value{.data = dependency.data.view()};
-    if (dependency.body != nullptr) {
-      task.pinned.push_back(&pin(state, *dependency.body));
-      value.block = dependency.body->storage->block();
+    if (dependency.body() != nullptr) {
+      task.rare.edit().pinned.push_back(&pin(state, *dependency.body()));
+      value.block = dependency.body()->storage()->block();
     }
     inline_bytes += value.data.size();
     const bool fits = value.block || inline_bytes <= run_inline_bytes;
@@ -141,8 +140,8 @@ Task& sent_task(Worker& worker, ipc::Ticket ticket) {
 
 void take_from_worker(State& state, Task& task) {
   Worker& worker = *std::exchange(task.worker, nullptr);
-  if (task.pinned.size() > 0) {
-    for (Object* body : std::exchange(task.pinned, {})) unpin(state, *body);
+  if (task.rare->pinned.size() > 0) {
+    for (Object* body : std::exchange(task.rare.edit().pinned, {})) unpin(state, *body);
   }
   if (task.phase == Task::Phase::loading) {
     worker.loading = nullptr;
@@ -154,8 +153,8 @@ void take_from_worker(State& state, Task& task) {
     worker.sent_bytes -= task.sent_bytes;
   }
   task.phase = Task::Phase::waiting;
-  if (task.deadline != never)
-    state.timeouts.erase({std::exchange(task.deadline, never), task.sequence, &task});
+  if (task.rare->deadline != never)
+    state.timeouts.erase({std::exchange(task.rare.edit().deadline, never), task.sequence, &task});
 }
 
 void recall(State& state, Worker& worker) {

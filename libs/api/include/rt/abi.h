@@ -72,6 +72,8 @@ typedef struct {
   void* context;
 } rt_source;
 
+/* As memcpy, and faster for more than the caches hold. */
+void rt_copy_large(void* target, const void* source, size_t size);
 /* Declares a ref inside the value, which the value then holds. */
 void rt_sink_contain(rt_sink* sink, rt_ref* ref);
 /* Declares an argument that stands for its value. */

@@ -21,21 +21,4 @@ constexpr uint64_t round_up(uint64_t size, uint64_t alignment) {
   return (size + alignment - 1) & ~(alignment - 1);
 }
 
-/// An owned copy of some bytes, aligned to 16. Most values are a few numbers, and those need no allocation.
-class SmallBytes {
- public:
-  void assign(Bytes bytes) {
-    size_ = bytes.size();
-    heap_.reset(size_ > sizeof local_ ? new std::byte[size_] : nullptr);
-    if (size_ > 0) std::memcpy(heap_ ? heap_.get() : local_, bytes.data(), size_);
-  }
-  Bytes view() const { return {heap_ ? heap_.get() : local_, size_}; }
-  size_t size() const { return size_; }
-
- private:
-  alignas(16) std::byte local_[16];
-  std::unique_ptr<std::byte[]> heap_;
-  size_t size_ = 0;
-};
-
 }  // namespace rt

@@ -57,9 +57,10 @@ struct Arguments {
   auto fields() { return std::tie(data, dependencies, contained, stored_bytes); }
 
   /// What the call counts against its submitter's budget. Both ends keep that account.
-  uint64_t charge() const {
-    return limits::task_overhead_bytes + data.size() + stored_bytes + dependencies.size_bytes() +
-           contained.size_bytes();
+  uint32_t charge() const {
+    const uint64_t bytes = limits::task_overhead_bytes + data.size() + stored_bytes +
+                           dependencies.size_bytes() + contained.size_bytes();
+    return static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX));
   }
 };
 

@@ -22,6 +22,8 @@ struct Gpu {
 class Memory {
  public:
   virtual Bytes read(uint64_t offset, uint64_t size) = 0;
+  /// A hint that the range is about to be written, from its start on.
+  virtual void expect(uint64_t /*offset*/, uint64_t /*size*/) {}
   /// False if the system has no memory to back it.
   virtual bool write(uint64_t offset, Bytes data) = 0;
 
@@ -75,9 +77,11 @@ struct JobSpec {
   std::vector<std::string> variables;
   /// Its tasks go before those of a job with a lower one.
   int32_t priority = 0;
+  /// The job that its work is shown under, if that is another: the entrypoint that submitted it.
+  JobId part_of{};
   auto fields() {
     return std::tie(library_hash, files_hash, argv, submitter_host, directory, environment, variables,
-                    priority);
+                    priority, part_of);
   }
 };
 

@@ -59,6 +59,8 @@ struct Status {
   uint32_t workers = 0;
   /// Such as "12 tasks of 1 CPU".
   std::vector<std::string> pending;
+  /// Of the CPUs that are granted, those that are held and not used.
+  Amount overhead_cpus = 0;
 };
 
 class Node {

@@ -74,7 +74,7 @@ struct Naming {
   bool is_won = false;
 };
 
-/// What few objects have, kept apart so that the many stay small.
+/// What is rare even among unusual objects.
 struct Extras {
   /// Nodes that wait for the value.
   std::vector<Owner> wanters;
@@ -85,41 +85,53 @@ struct Extras {
 };
 
 struct Object {
+  /// What a small value of this node's does without.
+  struct Unusual {
+    /// Not 0 until its owner has confirmed, by this number, that this node holds it.
+    uint64_t borrowing = 0;
+    Object* body = nullptr;
+    std::vector<Object*> contained;
+    Task* lineage = nullptr;
+    std::unique_ptr<Storage> storage;
+    std::unique_ptr<Actor> actor;
+    std::unique_ptr<Reservation> reservation;
+    std::unique_ptr<Extras> extras;
+  };
+
   ObjectId id;
   JobId job{};
   uint32_t holds = 0;
+  SmallBytes<12> data;
+  [[no_unique_address]] Few<WeakTask> dependents;
   /// Of `holds`, those of archived tasks.
   uint32_t lineage_holds = 0;
+  [[no_unique_address]] Few<WorkerId> watchers;
   bool is_sealed = false;
   FaultKind fault = FaultKind::none;
-  /// The fault is an argument's, so its message already says so.
-  bool is_inherited = false;
-  /// Its fault has reached someone who could act on it.
-  bool is_heard = false;
   /// Of another node's object: its owner was asked for the value.
   bool is_wanted = false;
-  /// Not 0 until its owner has confirmed, by this number, that this node holds it.
-  uint64_t borrowing = 0;
+  /// The fault is an argument's, so its message already says so.
+  bool is_inherited : 1 = false;
+  /// Its fault has reached someone who could act on it.
+  bool is_heard : 1 = false;
+  Task* task = nullptr;
+  Rare<Unusual> rare;
 
-  SmallBytes data;
   /// For a large value, the object whose `storage` has it: this one, or else one that this holds. The result
   /// of a task that ran elsewhere has a body which that node owns, so the ordinary counting of holds frees
   /// it.
-  Object* body = nullptr;
-  std::unique_ptr<Storage> storage;
-  std::vector<Object*> contained;
-  Few<WeakTask> dependents;
-  Few<WorkerId> watchers;
+  Object* body() const { return rare->body; }
+  Storage* storage() const { return rare->storage.get(); }
+  Actor* actor() const { return rare->actor.get(); }
+  Reservation* reservation() const { return rare->reservation.get(); }
+  Extras* extras() const { return rare->extras.get(); }
 
-  Task* task = nullptr;
-  Task* lineage = nullptr;
-  std::unique_ptr<Actor> actor;
-  std::unique_ptr<Reservation> reservation;
-  std::unique_ptr<Extras> extras;
-
-  uint64_t size() const { return body != nullptr ? body->storage->size : data.size(); }
-  Extras& more() { return *(extras ? extras : extras = std::make_unique<Extras>()); }
-  Naming* naming() const { return extras && extras->naming ? &*extras->naming : nullptr; }
+  uint64_t size() const { return body() != nullptr ? body()->storage()->size : data.size(); }
+  Extras& more() { return *(extras() ? rare->extras : rare.edit().extras = std::make_unique<Extras>()); }
+  Naming* naming() const { return extras() && extras()->naming ? &*extras()->naming : nullptr; }
 };
+
+// With the tables' entries and the submitter's ref, a queued task stays within `limits::task_overhead_bytes`.
+static_assert(sizeof(Task) + sizeof(Object) <= 312);
 
 }  // namespace rt::node

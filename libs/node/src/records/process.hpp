@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "base/hash_map.hpp"
+#include "base/id_map.hpp"
 #include "base/job.hpp"
 #include "node/config.hpp"
 #include "object.hpp"
@@ -17,10 +17,6 @@ struct Worker {
     leaving,
     /// Being killed.
     doomed,
-  };
-  struct Held {
-    Object* object;
-    uint32_t count;
   };
 
   WorkerId id{};
@@ -58,7 +54,8 @@ struct Worker {
   /// When to say that calls wait behind its stream, if that still waits for its reader then.
   Instant stream_notice_at = never;
 
-  HashMap<ObjectId, Held> holds;
+  /// How many holds it has on each object.
+  IdMap<uint32_t> holds;
   /// Bodies that it reads, by the Pin's request, or 0 for a constructor's. Null for a Pin that ended with
   /// none.
   std::multimap<ipc::RequestId, Object*> pins;
@@ -105,6 +102,8 @@ struct Job {
   std::set<Owner> members;
   Instant farewell_deadline = never;
   bool has_dropped_output = false;
+
+  JobId shown_id() const { return spec.part_of == JobId{} ? id : spec.part_of; }
 };
 
 }  // namespace rt::node

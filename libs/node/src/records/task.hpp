@@ -2,6 +2,7 @@
 
 #include "../containers.hpp"
 #include "../supply.hpp"
+#include "base/small_bytes.hpp"
 #include "ipc/messages.hpp"
 
 namespace rt::node {
@@ -88,6 +89,44 @@ struct Task {
     archived,
   };
 
+  /// A guest is run here for the node that owns it.
+  struct Guest {
+    Owner owner;
+    uint64_t errand = 0;
+    ObjectId id;
+    /// It waits a while for its turn, where another is refused unless it starts at once.
+    bool insists = false;
+    bool may_retry = false;
+    Verdict verdict = Verdict::done;
+  };
+
+  /// What a plain local task does without.
+  struct Unusual {
+    std::string custom_name;
+    Duration timeout{};
+    Instant deadline = never;
+    /// Refs inside the arguments.
+    Few<Object*> contained;
+    /// The bodies of its stored arguments, while a worker has it.
+    Few<Object*> pinned;
+    Gang* gang = nullptr;
+    /// Not held: the reservation that it asks for, or the result that it is the lineage of.
+    Object* subject = nullptr;
+    /// What it counts against the bound on lineage, while it is archived.
+    uint64_t archived_bytes = 0;
+
+    /// Where it was forwarded to, and the number under which.
+    Peer* executor = nullptr;
+    uint64_t errand = 0;
+    std::optional<Guest> guest;
+
+    /// Of a streaming call: the items of this attempt, how many it may make, and the Yield that waits for
+    /// more.
+    uint64_t yielded = 0;
+    uint64_t allowance = 0;
+    ipc::RequestId parked_yield = 0;
+  };
+
   /// Rises with each task, and is 0 in a free slot, which tells a stale pointer from a good one.
   uint64_t sequence = 0;
   Kind kind = Kind::function;
@@ -101,8 +140,6 @@ struct Task {
   bool has_had_first_choice = false;
   /// It runs again to make a lost result, and was counted the first time.
   bool is_rebuild = false;
-  /// A short hash of the argument that came last.
-  uint32_t last_resolved = 0;
   uint32_t unresolved = 0;
   Level level;
   /// Null once the outcome is decided, though a cancelled task may still be running.
@@ -113,61 +150,36 @@ struct Task {
   Demand* demand = nullptr;
   /// The actor of a method or a constructor.
   Actor* actor = nullptr;
-  Gang* gang = nullptr;
-  /// Not held: the reservation that it asks for, or the result that it is the lineage of.
-  Object* subject = nullptr;
 
-  SmallBytes arguments;
-  Few<Object*> dependencies;
-  /// Refs inside the arguments.
-  Few<Object*> contained;
+  SmallBytes<20> arguments;
+  [[no_unique_address]] Few<Object*> dependencies;
+  /// A short hash of the argument that came last.
+  uint32_t last_resolved = 0;
   /// The actor that it calls, or the reservation that it is placed in.
   Object* anchor = nullptr;
-  /// The bodies of its stored arguments, while a worker has it.
-  Few<Object*> pinned;
 
   int32_t retries = 0;
   uint32_t attempt = 0;
-  Duration timeout{};
-  Instant deadline = never;
   Instant queued_at;
-  std::string custom_name;
 
   /// The process that made the call, on whichever node.
   uint64_t caller = 0;
   /// Null once that process has gone.
   Worker* submitter = nullptr;
-  uint64_t charge = 0;
+  uint32_t charge = 0;
+  uint32_t sent_bytes = 0;
   Worker* worker = nullptr;
   ipc::Ticket ticket = 0;
-  size_t sent_bytes = 0;
-
-  /// Where it was forwarded to, and the number under which.
-  Peer* executor = nullptr;
-  uint64_t errand = 0;
-
-  /// A guest is run here for the node that owns it.
-  struct Guest {
-    Owner owner;
-    uint64_t errand = 0;
-    ObjectId id;
-    /// It waits a while for its turn, where another is refused unless it starts at once.
-    bool insists = false;
-    bool may_retry = false;
-    Verdict verdict = Verdict::done;
-  };
-  std::optional<Guest> guest;
-
-  /// Of a streaming call: the items of this attempt, how many it may make, and the Yield that waits for more.
-  uint64_t yielded = 0;
-  uint64_t allowance = 0;
-  ipc::RequestId parked_yield = 0;
 
   /// In a demand's line, an actor's, a worker's, or the archive.
   Links<Task> in_line;
   Links<Task> of_submitter;
+  Rare<Unusual> rare;
 
-  const std::string& name() const { return custom_name.empty() ? function->name : custom_name; }
+  /// Null for a task of this node's own.
+  const Guest* guest() const { return rare->guest ? &*rare->guest : nullptr; }
+  Guest* guest() { return rare->guest ? &*rare.edit().guest : nullptr; }
+  const std::string& name() const { return rare->custom_name.empty() ? function->name : rare->custom_name; }
   WeakTask weak() { return {this, sequence}; }
 };
 

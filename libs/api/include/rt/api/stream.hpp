@@ -29,7 +29,11 @@ class Writer {
   }
 
   void write_bytes(const void* data, size_t size) {
-    if (size > 0 && sink_.size + size <= sink_.capacity) std::memcpy(sink_.data + sink_.size, data, size);
+    constexpr size_t large_bytes = 16 << 20;
+    if (size > 0 && sink_.size + size <= sink_.capacity) {
+      size < large_bytes ? void(std::memcpy(sink_.data + sink_.size, data, size))
+                         : rt_copy_large(sink_.data + sink_.size, data, size);
+    }
     sink_.size += size;
   }
 
