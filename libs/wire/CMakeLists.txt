@@ -10,8 +10,8 @@ capnp_generate_cpp(schema_sources schema_headers
   schema/wire/common.capnp schema/wire/control.capnp schema/wire/raylet.capnp schema/wire/records.capnp)
 
 rt_library(wire
-  SOURCES src/connect.cpp src/convert.cpp src/errors.cpp src/identity.cpp src/secrets.cpp src/serve.cpp
-          src/token.cpp ${schema_sources}
+  SOURCES src/buffered_stream.cpp src/connect.cpp src/convert.cpp src/errors.cpp src/frames.cpp src/identity.cpp
+          src/secrets.cpp src/serve.cpp src/token.cpp ${schema_sources}
   PUBLIC rt::base CapnProto::capnp-rpc
   PRIVATE CapnProto::kj-tls OpenSSL::Crypto)
 target_include_directories(rt_wire SYSTEM PUBLIC "${CAPNPC_OUTPUT_DIR}")

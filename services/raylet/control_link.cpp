@@ -26,8 +26,8 @@ Control::Client control_of(wire::Link& link) { return link.peer().castAs<Control
 }  // namespace
 
 ControlLink::ControlLink(kj::AsyncIoContext& io, wire::Identity& identity, std::string address,
-                         Engine& engine)
-    : io_(io), identity_(identity), address_(std::move(address)), engine_(engine) {
+                         Engine& engine, Deputy& deputy)
+    : io_(io), identity_(identity), address_(std::move(address)), engine_(engine), deputy_(deputy) {
   tasks_.emplace(static_cast<kj::TaskSet::ErrorHandler&>(*this));
 }
 
@@ -119,7 +119,8 @@ void ControlLink::ask(const node::AskControl& question) {
         engine_.tell(
             [&](node::Node& node, Instant now) { node.on_control_answer(now, ticket, std::move(answer)); });
       });
-  if (std::holds_alternative<talk::Heartbeat>(question.question)) {
+  if (const auto* heartbeat = std::get_if<talk::Heartbeat>(&question.question)) {
+    deputy_.on_heartbeat(head_, owner_, *heartbeat);
     answered = answered.exclusiveJoin(after(max_silence).then([] {
       throw Failure("it answered no heartbeat for " + format_duration(max_silence));
     }));

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "deputy.hpp"
 #include "engine.hpp"
 #include "signal.hpp"
 #include "wire/control.capnp.h"
@@ -24,7 +25,8 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
  public:
   using Call = std::function<kj::Promise<void>(proto::Control::Client)>;
 
-  ControlLink(kj::AsyncIoContext& io, wire::Identity& identity, std::string address, Engine& engine);
+  ControlLink(kj::AsyncIoContext& io, wire::Identity& identity, std::string address, Engine& engine,
+              Deputy& deputy);
 
   /// Call it once, before anything below. `raylet` is what the control store calls.
   void begin(Membership membership, proto::Raylet::Client raylet);
@@ -63,6 +65,7 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
   wire::Identity& identity_;
   std::string address_;
   Engine& engine_;
+  Deputy& deputy_;
   Owner owner_;
   std::string cluster_id_;
   std::string head_;

@@ -35,7 +35,7 @@ node::ExitCause cause_of(int status) {
 
 Engine::Engine(service::Mailbox& mailbox, LogPump& pump, const service::Settings& settings,
                uint64_t store_bytes)
-    : arena_(store_bytes),
+    : arena_(store_bytes, [this](std::function<void()> work) { staff_.on_disk(std::move(work), nullptr); }),
       spill_files_(service::spill_folder(settings), settings.node.may_spill, arena_.arena()),
       board_memory_(ipc::create_shared_memory("rt-board", sizeof(ipc::Board))),
       board_(board_memory_.get(), ipc::Mapping::Access::write),

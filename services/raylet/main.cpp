@@ -78,9 +78,9 @@ class Raylet {
         resources_(resources),
         logs_(launch.home(), [this](JobId job) { mailbox_.post([this, job] { on_output(job); }); }),
         engine_(mailbox_, pump_, settings_, resources.store_bytes),
-        identity_(wire::read_token(settings_.token_file.empty() ? launch.home().token_file()
-                                                                : settings_.token_file)),
-        control_(io_, identity_, settings_.address, engine_),
+        token_(wire::read_token(settings_.token_file.empty() ? launch.home().token_file()
+                                                             : settings_.token_file)),
+        control_(io_, identity_, settings_.address, engine_, deputy_),
         peers_(io_, identity_, engine_, [this] { return control_.head(); }),
         cache_(empty_folder(launch.home().scratch_folder() + "/cache"), engine_.staff(),
                [this](const std::string& hash, auto then) { control_.fetch(hash, std::move(then)); }),
@@ -98,13 +98,16 @@ class Raylet {
     Applicant applicant{
         settings_, resources_, host_name,
         make_server({engine_, jobs_, logs_, publications_, samples_}, kj::mv(opening.promise))};
-    serving_ = wire::serve(io_, identity_, launch_.take_listener(), applicant.raylet);
+    serving_ = wire::serve(io_, identity_, launch_.take_listener(), applicant.raylet,
+                           [this](std::string_view frame) { return on_frame(frame); });
     auto on_joined = [&](Membership member) {
       pump_.set_node(member.owner.node);
       engine_.begin(config_of(member, resources_, settings_.node), effects_);
       control_.begin(std::move(member), applicant.raylet);
       samples_.begin();
       opening.fulfiller->fulfill();
+      has_joined_ = true;
+      joined_.raise();
       return true;
     };
     // It ends the process at once: winding down would wait for a name lookup that has hung.
@@ -145,6 +148,12 @@ class Raylet {
     wire::await(promise.exclusiveJoin(control_.after(farewell_time)), io_.waitScope);
   }
 
+  kj::Promise<void> on_frame(std::string_view frame) {
+    if (!has_joined_) return joined_.next().then([this, frame] { return on_frame(frame); });
+    return engine_.on_frame(frame) ? kj::Promise<void>(kj::READY_NOW)
+                                   : wire::refusal("it sent a frame that cannot be read");
+  }
+
   void on_output(JobId job) {
     if (const JobPtr running = jobs_.find(job)) return running->changed.raise();
     std::string records = logs_.take_outbound(job);
@@ -160,7 +169,9 @@ class Raylet {
   JobLogs logs_;
   LogPump pump_{logs_};
   Engine engine_;
-  wire::Identity identity_;
+  wire::Token token_;
+  wire::Identity identity_{token_};
+  Deputy deputy_{token_};
   ControlLink control_;
   Peers peers_;
   FileCache cache_;
@@ -169,6 +180,8 @@ class Raylet {
   Publications publications_{launch_.home(), engine_.staff(), jobs_, control_};
   Samples samples_{engine_, control_, resources_};
   Effects effects_{control_, peers_, jobs_, sites_, logs_, publications_, samples_};
+  bool has_joined_ = false;
+  Signal joined_;
   kj::Promise<void> serving_ = nullptr;
 };
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/time.hpp"
 #include "machine/memory.hpp"
 
 namespace rt::raylet {
@@ -15,9 +16,14 @@ class MemoryWatch {
 
   /// Says how short memory is, or nothing. It reads a few small files.
   std::optional<std::string> look();
+  /// As long as memory could not run short in, going by the last look.
+  Duration pause() const { return pause_; }
 
  private:
+  static constexpr Duration shortest_pause = 100ms;
+
   double threshold_;
+  Duration pause_ = shortest_pause;
   /// Made at the first look, which keeps it out of the raylet's start.
   std::optional<machine::MemoryGauge> gauge_;
 };

@@ -1,52 +1,34 @@
 #include "peers.hpp"
 
 #include "service/sockets.hpp"
-#include "wire/convert.hpp"
 #include "wire/errors.hpp"
-#include "wire/raylet.capnp.h"
+#include "wire/frames.hpp"
 
 namespace rt::raylet {
 namespace {
 
 constexpr Duration dial_timeout = 5s;
-/// What a call needs beside its bytes. With it the message takes one allocation.
-constexpr uint64_t call_overhead_words = 4;
 
 }  // namespace
 
-class Peers::Peer final : kj::TaskSet::ErrorHandler {
+class Peers::Peer {
  public:
   Peer(Peers& peers, Owner owner, const std::string& address) : peers_(peers), owner_(owner) {
     const auto dial = [&] {
-      return wire::connect(peers.io_, peers.identity_, service::reachable_address(address, peers.head_()),
-                           dial_timeout, "the node");
+      link.emplace(peers.io_, peers.identity_, service::reachable_address(address, peers.head_()),
+                   dial_timeout);
+      return link->when_lost();
     };
-    calls_.add(kj::evalNow(dial).then([this](kj::Own<wire::Link> link) { return on_up(kj::mv(link)); }));
+    watch_ = kj::evalNow(dial).eagerlyEvaluate([this](kj::Exception&& error) {
+      on_lost(wire::is_link_lost(error) ? "the link broke" : wire::message_of(error));
+    });
   }
 
-  void send(std::string bytes) {
-    if (!raylet_) return unsent_.push_back(std::move(bytes));
-    auto call = raylet_->frameRequest(
-        capnp::MessageSize{bytes.size() / sizeof(capnp::word) + call_overhead_words, 0});
-    call.setBytes(wire::data(bytes));
-    calls_.add(call.send().ignoreResult());
-  }
-
+  /// Unset if the address makes no sense. The node bounds what it has sent and not had acknowledged.
+  std::optional<wire::FrameSender> link;
   bool is_dropped = false;
 
  private:
-  kj::Promise<void> on_up(kj::Own<wire::Link> link) {
-    if (is_dropped) return kj::READY_NOW;
-    link_ = kj::mv(link);
-    raylet_ = link_->peer().castAs<proto::Raylet>();
-    for (std::string& bytes : std::exchange(unsent_, {})) send(std::move(bytes));
-    return link_->when_lost().then([this] { on_lost("it closed the link"); });
-  }
-
-  void taskFailed(kj::Exception&& error) override {
-    on_lost(wire::is_link_lost(error) ? "the link broke" : wire::message_of(error));
-  }
-
   void on_lost(const std::string& cause) {
     if (is_dropped) return;
     peers_.drop(owner_);
@@ -57,11 +39,7 @@ class Peers::Peer final : kj::TaskSet::ErrorHandler {
 
   Peers& peers_;
   Owner owner_;
-  /// The node bounds what it has sent and not had acknowledged.
-  std::vector<std::string> unsent_;
-  kj::Own<wire::Link> link_;
-  std::optional<proto::Raylet::Client> raylet_;
-  kj::TaskSet calls_{*this};
+  kj::Promise<void> watch_ = nullptr;
 };
 
 Peers::Peers(kj::AsyncIoContext& io, wire::Identity& identity, Engine& engine,
@@ -73,7 +51,7 @@ Peers::~Peers() = default;
 void Peers::send(node::SendFrame frame) {
   kj::Own<Peer>& peer = peers_[frame.peer];
   if (peer.get() == nullptr) peer = kj::heap<Peer>(*this, frame.peer, frame.address);
-  peer->send(std::move(frame.bytes));
+  if (peer->link) peer->link->send(std::move(frame.bytes));
 }
 
 void Peers::drop(Owner peer) {

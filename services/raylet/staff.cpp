@@ -51,7 +51,6 @@ namespace {
 
 /// Looking for strays reads all of /proc, so one look serves all the exits of this long.
 constexpr std::chrono::milliseconds stray_check_delay(100);
-constexpr std::chrono::milliseconds time_between_memory_checks(100);
 
 /// An actor here holds the only record of live processes, so a new one could not take over from it. The
 /// raylet ends instead, and its supervisor starts another.
@@ -112,7 +111,8 @@ class Pool final : public caf::event_based_actor {
   void on_watch_memory(bool is_on) {
     is_watching_memory_ = is_on;
     if (is_on && !std::exchange(is_memory_check_due_, true))
-      delayed_anon_send(this, time_between_memory_checks, CheckMemory{});
+      delayed_anon_send(this, std::chrono::duration_cast<std::chrono::milliseconds>(memory_.pause()),
+                        CheckMemory{});
   }
 
   void on_check_memory() {

@@ -33,7 +33,7 @@ def workload(*arguments: str, flags: tuple[str, ...] = ()) -> Run:
 
 
 def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
-    train = [RT, "train", table[0], "--label", table[1], "--num-cpus", "2", "--out", f"{scratch}/model"]
+    train = [RT, "train", table[0], "--label", table[1], "--models", "LightGBM", "--num-cpus", "2", "--out", f"{scratch}/model"]
     return {
         "local": [
             Run("rt", [RT, "bench", "--json", "--num-cpus", "2", "--seconds", "0.5"]),

@@ -3,6 +3,7 @@
 
 #include <fstream>
 #include <rt/rt.hpp>
+#include <thread>
 
 #include "workloads.hpp"
 
@@ -29,19 +30,17 @@ void queued_tasks(size_t count) {
   auto all_cpus = rt::reserve({{.cpus = 2}});
   rt::get(all_cpus.ready());
   std::vector<rt::Ref<int>> refs(count);
-  const double raylet_before = resident_bytes(::getppid());
-  const double driver_before = resident_bytes(::getpid());
+  const auto in_both = [] { return resident_bytes(::getppid()) + resident_bytes(::getpid()); };
+  const double bytes_before = in_both();
   const double start = now();
   std::ranges::generate(refs, [] { return rt::remote<nothing>(); });
   rt::nodes();
-  const double raylet_bytes = resident_bytes(::getppid()) - raylet_before;
-  const double driver_bytes = resident_bytes(::getpid()) - driver_before;
+  const double bytes = in_both() - bytes_before;
   all_cpus = {};
   rt::get(refs);
   const std::string prefix = "queued_" + std::to_string(count);
   figure((prefix + "_task_us").c_str(), (now() - start) * 1e6 / static_cast<double>(count));
-  figure((prefix + "_raylet_bytes").c_str(), raylet_bytes / static_cast<double>(count));
-  figure((prefix + "_driver_bytes").c_str(), driver_bytes / static_cast<double>(count));
+  figure((prefix + "_task_bytes").c_str(), bytes / static_cast<double>(count));
 }
 
 void wide_and_many() {
@@ -74,8 +73,13 @@ void across_nodes() {
                                  rt::get(refs);
                                }));
   const std::vector<char> gibibyte(size_t{1} << 30, 1);
-  const auto data = rt::put(gibibyte);
-  const double start = now();
-  rt::get(far.remote<length_of>(data));
-  figure("move_gib_per_s", 1 / (now() - start));
+  for (const char* name : {"move_gib_per_s", "move_to_used_pages_gib_per_s"}) {
+    auto data = rt::put(gibibyte);
+    const double start = now();
+    rt::get(far.remote<length_of>(data));
+    figure(name, 1 / (now() - start));
+    // The other node keeps its copy for a moment.
+    data = {};
+    std::this_thread::sleep_for(std::chrono::seconds(3));
+  }
 }

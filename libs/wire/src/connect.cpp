@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/text.hpp"
+#include "buffered_stream.hpp"
 #include "transport.hpp"
 #include "wire/convert.hpp"
 #include "wire/errors.hpp"
@@ -14,14 +15,6 @@
 
 namespace rt::wire {
 namespace {
-
-/// What becomes known on the way.
-struct Route {
-  /// What the address stands for, if it has a name in it.
-  std::string resolved;
-  std::string local_host;
-  std::string remote_host;
-};
 
 std::string host_of(kj::AsyncIoStream& stream, void (kj::AsyncIoStream::*get_name)(sockaddr*, kj::uint*)) {
   sockaddr_storage address{};
@@ -107,32 +100,50 @@ std::string cause_of(const kj::Exception& exception) {
 
 }  // namespace
 
+kj::Promise<kj::Own<kj::AsyncIoStream>> dial(kj::AsyncIoContext& io, Identity& identity,
+                                             const std::string& address, Carrying carrying,
+                                             const std::shared_ptr<Route>& route) {
+  return look_up(io.provider->getNetwork(), address)
+      .then([address, route](kj::Own<kj::NetworkAddress> peer) {
+        if (const kj::String numeric = peer->toString(); address != numeric.cStr())
+          route->resolved = fmt::format(" ({})", numeric.cStr());
+        return peer->connect().attach(kj::mv(peer));
+      })
+      .then([&identity, carrying, route](kj::Own<kj::AsyncIoStream> stream) {
+        tune(*stream);
+        route->local_host = host_of(*stream, &kj::AsyncIoStream::getsockname);
+        route->remote_host = host_of(*stream, &kj::AsyncIoStream::getpeername);
+        if (carrying == Carrying::calls) return identity.tls().wrapClient(kj::mv(stream), certificate_name);
+        kj::Promise<void> marked = stream->write(&frames_mark, 1);
+        return marked.then([&identity, stream = kj::mv(stream)]() mutable {
+          return identity.tls().wrapClient(buffered(kj::mv(stream)), certificate_name);
+        });
+      });
+}
+
+kj::Promise<void> in_time(kj::AsyncIoContext& io, kj::Promise<void> dialling, Duration timeout,
+                          const std::string& whom_at, const std::shared_ptr<Route>& route) {
+  // The loop's own idea of now is stale if it has not run for a while.
+  const kj::TimePoint deadline = kj::systemPreciseMonotonicClock().now() + to_kj(timeout);
+  auto late = io.provider->getTimer().atTime(deadline).then(
+      [timeout]() -> kj::Promise<void> { return refusal("timed out after " + format_duration(timeout)); });
+  return dialling.exclusiveJoin(kj::mv(late))
+      .catch_([whom_at, route](kj::Exception&& error) -> kj::Promise<void> {
+        return refusal(fmt::format("cannot reach {}{}: {}", whom_at, route->resolved, cause_of(error)));
+      });
+}
+
 kj::Promise<kj::Own<Link>> connect(kj::AsyncIoContext& io, Identity& identity, const std::string& address,
                                    Duration timeout, const std::string& whom) {
   const auto route = std::make_shared<Route>();
-  auto dial = look_up(io.provider->getNetwork(), address)
-                  .then([address, route](kj::Own<kj::NetworkAddress> peer) {
-                    if (const kj::String numeric = peer->toString(); address != numeric.cStr())
-                      route->resolved = fmt::format(" ({})", numeric.cStr());
-                    return peer->connect().attach(kj::mv(peer));
-                  })
-                  .then([&identity, route](kj::Own<kj::AsyncIoStream> stream) {
-                    tune(*stream);
-                    route->local_host = host_of(*stream, &kj::AsyncIoStream::getsockname);
-                    route->remote_host = host_of(*stream, &kj::AsyncIoStream::getpeername);
-                    return identity.tls().wrapClient(kj::mv(stream), certificate_name);
-                  })
-                  .then([route](kj::Own<kj::AsyncIoStream> stream) { return greet(kj::mv(stream), *route); });
-  // The loop's own idea of now is stale if it has not run for a while.
-  const kj::TimePoint deadline = kj::systemPreciseMonotonicClock().now() + to_kj(timeout);
-  auto late = io.provider->getTimer().atTime(deadline).then([timeout]() -> kj::Promise<kj::Own<Link>> {
-    return refusal("timed out after " + format_duration(timeout));
+  const auto link = std::make_shared<kj::Own<Link>>();
+  auto greeted =
+      dial(io, identity, address, Carrying::calls, route)
+          .then([route](kj::Own<kj::AsyncIoStream> stream) { return greet(kj::mv(stream), *route); })
+          .then([link](kj::Own<Link> made) { *link = kj::mv(made); });
+  return in_time(io, kj::mv(greeted), timeout, whom + " at " + address, route).then([link] {
+    return kj::mv(*link);
   });
-  return dial.exclusiveJoin(kj::mv(late))
-      .catch_([address, whom, route](kj::Exception&& error) -> kj::Promise<kj::Own<Link>> {
-        return refusal(
-            fmt::format("cannot reach {} at {}{}: {}", whom, address, route->resolved, cause_of(error)));
-      });
 }
 
 }  // namespace rt::wire

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "base/log.hpp"
+#include "buffered_stream.hpp"
 #include "transport.hpp"
 #include "wire/errors.hpp"
 #include "wire/link.hpp"
@@ -33,20 +34,26 @@ struct AcceptedLink {
 
 class Server final : private kj::TaskSet::ErrorHandler {
  public:
-  Server(kj::AsyncIoContext& io, Identity& identity, Fd listener, capnp::Capability::Client bootstrap)
+  Server(kj::AsyncIoContext& io, Identity& identity, Fd listener, capnp::Capability::Client bootstrap,
+         FrameHandler on_frame)
       : timer_(io.provider->getTimer()),
         identity_(identity),
         port_(io.lowLevelProvider->wrapListenSocketFd(listener.release(),
                                                       kj::LowLevelAsyncIoProvider::TAKE_OWNERSHIP)),
         bootstrap_(kj::mv(bootstrap)),
+        on_frame_(std::move(on_frame)),
         links_(*this) {}
 
   kj::Promise<void> accept_forever() {
     return kj::evalNow([this] { return port_->accept(); })
         .then(
             [this](kj::Own<kj::AsyncIoStream> stream) -> kj::Promise<void> {
-              links_.add(kj::evalNow([&] { return handshake(kj::mv(stream)); }).then([this](auto secure) {
-                return run(kj::mv(secure));
+              const auto first = std::make_shared<kj::byte>();
+              links_.add(kj::evalNow([&] {
+                           return handshake(kj::mv(stream), first);
+                         }).then([this, first](kj::Own<kj::AsyncIoStream> secure) {
+                return carries_frames(*first) ? receive_frames(kj::mv(secure), on_frame_)
+                                              : run(kj::mv(secure));
               }));
               return kj::READY_NOW;
             },
@@ -58,14 +65,23 @@ class Server final : private kj::TaskSet::ErrorHandler {
   }
 
  private:
-  kj::Promise<kj::Own<kj::AsyncIoStream>> handshake(kj::Own<kj::AsyncIoStream> stream) {
+  bool carries_frames(kj::byte first) const { return first == frames_mark && on_frame_; }
+
+  /// Leaves the link's first byte in `first`.
+  kj::Promise<kj::Own<kj::AsyncIoStream>> handshake(kj::Own<kj::AsyncIoStream> stream,
+                                                    const std::shared_ptr<kj::byte>& first) {
     tune(*stream);
     if (handshakes_.size() >= max_handshakes) {
       const auto oldest = std::ranges::find_if(handshakes_, [](auto& entry) { return !entry.isEmpty(); });
       if (oldest != handshakes_.end()) oldest->cancel("too many peers have not finished their handshake");
     }
     const auto entry = handshakes_.emplace(handshakes_.end());
-    auto secure = timer_.timeoutAfter(to_kj(handshake_timeout), identity_.tls().wrapServer(kj::mv(stream)));
+    kj::Promise<void> heard = stream->read(first.get(), 1);
+    auto shaken = heard.then([this, first, stream = kj::mv(stream)]() mutable {
+      return identity_.tls().wrapServer(carries_frames(*first) ? buffered(kj::mv(stream))
+                                                               : with_first_byte(kj::mv(stream), *first));
+    });
+    auto secure = timer_.timeoutAfter(to_kj(handshake_timeout), kj::mv(shaken));
     return entry->wrap(kj::mv(secure)).attach(kj::defer([this, entry] { handshakes_.erase(entry); }));
   }
 
@@ -84,6 +100,7 @@ class Server final : private kj::TaskSet::ErrorHandler {
   Identity& identity_;
   kj::Own<kj::ConnectionReceiver> port_;
   capnp::Capability::Client bootstrap_;
+  FrameHandler on_frame_;
   Instant next_warning_{};
   std::list<kj::Canceler> handshakes_;
   kj::TaskSet links_;
@@ -92,8 +109,8 @@ class Server final : private kj::TaskSet::ErrorHandler {
 }  // namespace
 
 kj::Promise<void> serve(kj::AsyncIoContext& io, Identity& identity, Fd listener,
-                        capnp::Capability::Client bootstrap) {
-  auto server = kj::heap<Server>(io, identity, std::move(listener), kj::mv(bootstrap));
+                        capnp::Capability::Client bootstrap, FrameHandler on_frame) {
+  auto server = kj::heap<Server>(io, identity, std::move(listener), kj::mv(bootstrap), std::move(on_frame));
   return server->accept_forever().attach(kj::mv(server)).eagerlyEvaluate(nullptr);
 }
 

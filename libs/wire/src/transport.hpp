@@ -6,7 +6,10 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include <memory>
+
 #include "base/limits.hpp"
+#include "wire/link.hpp"
 
 namespace rt::wire {
 
@@ -36,5 +39,27 @@ inline void tune(kj::AsyncIoStream& stream) {
   set(IPPROTO_TCP, TCP_KEEPINTVL, seconds_between_probes);
   set(IPPROTO_TCP, TCP_KEEPCNT, probes);
 }
+
+/// Comes before the handshake of a link for frames. No TLS record begins with it.
+inline constexpr kj::byte frames_mark = 'F';
+enum class Carrying : bool { calls, frames };
+
+/// What becomes known while dialling.
+struct Route {
+  /// What the address stands for, if it has a name in it.
+  std::string resolved;
+  std::string local_host;
+  std::string remote_host;
+};
+
+/// Connects and shakes hands.
+kj::Promise<kj::Own<kj::AsyncIoStream>> dial(kj::AsyncIoContext& io, Identity& identity,
+                                             const std::string& address, Carrying carrying,
+                                             const std::shared_ptr<Route>& route);
+/// Gives a dialling its timeout, and its failures their wording.
+kj::Promise<void> in_time(kj::AsyncIoContext& io, kj::Promise<void> dialling, Duration timeout,
+                          const std::string& whom_at, const std::shared_ptr<Route>& route);
+
+kj::Promise<void> receive_frames(kj::Own<kj::AsyncIoStream> stream, FrameHandler on_frame);
 
 }  // namespace rt::wire

@@ -1,5 +1,5 @@
-// A plain TLS stream of 1 GiB into fresh shared memory: the limit for moving an object.
-// Usage: tls_stream send|receive HOST PORT CERTIFICATE KEY     The sender listens.
+// A plain TLS stream of 1 GiB into fresh shared memory, and again into the same: the limit for moving an
+// object. Usage: tls_stream send|receive HOST PORT CERTIFICATE KEY     The sender listens.
 #include <arpa/inet.h>
 #include <openssl/ssl.h>
 #include <sys/mman.h>
@@ -49,14 +49,16 @@ int main(int, char** argv) {
   SSL_set_fd(link, open_socket(sends, argv[2], std::stoi(argv[3])));
   require((sends ? SSL_accept(link) : SSL_connect(link)) == 1, "shake hands");
 
-  const double start = now();
-  for (size_t done = 0, count = 0; done < size; done += count) {
-    const size_t piece = std::min<size_t>(size - done, 1 << 20);
-    require((sends ? SSL_write_ex(link, data + done, piece, &count)
-                   : SSL_read_ex(link, data + done, piece, &count)) == 1,
-            "move data");
+  for (const char* name : {"move_gib_per_s", "move_to_used_pages_gib_per_s"}) {
+    const double start = now();
+    for (size_t done = 0, count = 0; done < size; done += count) {
+      const size_t piece = std::min<size_t>(size - done, 1 << 20);
+      require((sends ? SSL_write_ex(link, data + done, piece, &count)
+                     : SSL_read_ex(link, data + done, piece, &count)) == 1,
+              "move data");
+    }
+    if (!sends) std::printf("%s %.4g\n", name, 1 / (now() - start));
   }
-  if (!sends) std::printf("move_gib_per_s %.4g\n", 1 / (now() - start));
   // The sender must not close before all has been read.
   char last = 0;
   sends ? SSL_read(link, &last, 1) : SSL_write(link, &last, 1);

@@ -8,6 +8,7 @@
 #include <capnp/capability.h>
 #include <kj/async-io.h>
 
+#include <functional>
 #include <string>
 
 #include "base/files.hpp"
@@ -57,10 +58,13 @@ kj::Promise<kj::Own<Link>> connect(kj::AsyncIoContext& io, Identity& identity, c
                                    Duration timeout = default_connect_timeout,
                                    const std::string& whom = "the cluster");
 
+/// Takes a frame of a `FrameSender`, whose bytes last until the promise is done. A failure closes that link.
+using FrameHandler = std::function<kj::Promise<void>(std::string_view)>;
+
 /// Offers `bootstrap` to each holder of the token who dials `listener`, until the promise is dropped.
 /// Whatever goes wrong on one link closes that link alone.
 kj::Promise<void> serve(kj::AsyncIoContext& io, Identity& identity, Fd listener,
-                        capnp::Capability::Client bootstrap);
+                        capnp::Capability::Client bootstrap, FrameHandler on_frame = nullptr);
 
 /// The answer to `Service.hello`.
 void introduce(proto::Service::HelloResults::Builder results);
