@@ -15,7 +15,7 @@ namespace {
 
 struct PredictOptions {
   std::string folder;
-  std::string file;
+  std::vector<std::string> files;
   std::string model;
   bool probabilities = false;
   table::CsvOptions csv;
@@ -43,8 +43,8 @@ int predict(const PredictOptions& options) {
   const learn::Schema& schema = predictor.model().schema;
   if (options.probabilities && schema.classes.empty())
     throw Failure("--proba needs a model of classes, and this one predicts a number");
-  const learn::Answers answers = predictor.predict_file(options.file, options.csv);
-  for (const std::string& notice : answers.notices) print_to_stderr("note: " + notice + "\n");
+  const learn::Answers answers = predictor.predict_files(options.files, options.csv);
+  print_notices(answers.notices);
   print_answers(schema, answers, options.probabilities);
   return 0;
 }
@@ -58,7 +58,7 @@ void add_predict(Command rt) {
   command
       .argument("DIR", "What `rt train` saved: a folder, or s3://BUCKET/PATH",
                 [options](const std::string& path) { options->folder = path; })
-      .argument("FILE", "The table, as CSV", [options](const std::string& path) { options->file = path; })
+      .arguments("FILE", "The table, as CSV; or its parts; or - for standard input", options->files)
       .option("--model", "NAME", "One stored model of the leaderboard, in place of the ensemble",
               options->model)
       .flag("--proba,--probabilities", "Add a column for each class", options->probabilities);

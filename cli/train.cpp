@@ -23,13 +23,14 @@ namespace rt::cli {
 namespace {
 
 constexpr uint64_t max_folds = 10'000;
+constexpr uint64_t max_repeats = 1000;
 
 struct TrainOptions {
   /// For the job, as NAME=VALUE; of those with one name, the last counts.
   std::vector<std::string> settings;
   std::string out = "rt-model";
-  /// The paths of the tables, by the name of their setting.
-  std::map<std::string, std::string> tables;
+  std::vector<std::string> files;
+  std::vector<std::string> tests;
   std::optional<std::string> label;
   std::vector<std::string> drop;
   table::CsvOptions csv;
@@ -37,15 +38,6 @@ struct TrainOptions {
   JobFlags job;
   ClusterFlags cluster;
 };
-
-template <class Parse>
-void check_name(const std::string& text, Parse parse) {
-  try {
-    parse(text);
-  } catch (const learn::Error& error) {
-    throw Failure(error.what());
-  }
-}
 
 void add_settings(Command command, const std::shared_ptr<TrainOptions>& options) {
   using Text = const std::string&;
@@ -61,7 +53,7 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
   };
   const auto amount = [](Text text, Text flag) { to_amount(read_number(text, flag), flag); };
   command.option("--test", "FILE", "Labelled rows to score the model on",
-                 [options](Text path) { options->tables["test"] = path; });
+                 [options](Text path) { options->tests = {path}; });
   command.option("--out", "DIR", "Where to save the model; or s3://BUCKET/PATH (default: rt-model)",
                  [options](Text path) { options->out = path; });
   add("--preset", "preset", "NAME", "fast: 3 models at 4 folds; default: all at 8; best: and stacking",
@@ -84,12 +76,12 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
   add("--report", "report", "FILE", "Write an HTML report; it implies --importance", nullptr);
   add("--folds", "folds", "N", "How many folds (default: 8)", count(2, max_folds));
   add("--repeats", "repeats", "N", "How often to shuffle and split the rows (default: 1)",
-      count(1, max_folds));
+      count(1, max_repeats));
   add("--seed", "seed", "N", "For the split and the learner (default: 0)", count(0, UINT32_MAX));
   add("--problem", "problem", "KIND", "binary, multiclass or regression (default: from the label)",
-      [](Text text, Text) { check_name(text, learn::parse_problem); });
+      [](Text text, Text) { as_flag([&] { return learn::parse_problem(text); }); });
   add("--metric", "metric", "NAME", "What to score by (default: accuracy, or rmse for regression)",
-      [](Text text, Text) { check_name(text, learn::parse_metric); });
+      [](Text text, Text) { as_flag([&] { return learn::parse_metric(text); }); });
   add("--cpus-per-fold", "cpus", "N",
       "Default: the fold's share of the cluster's CPUs, from 1 up to one node", amount);
   add("--gpus-per-fold", "gpus", "N", "A fraction of a device, or whole devices (default: 0)",
@@ -114,11 +106,34 @@ void add_switches(Command command, const std::shared_ptr<TrainOptions>& options)
   add("json", "Print JSON");
 }
 
+/// A pipe cannot reach the job, so it gets a copy. Returns the exit status if that was interrupted, or else
+/// 0.
+int add_table_settings(const TrainOptions& options, std::optional<ScratchFolder>& copies,
+                       std::vector<std::string>& settings) {
+  // A pipe that is named twice can still be read only once.
+  std::map<std::string, std::string> copy_of;
+  for (const auto& [name, paths] : {std::pair("file", options.files), std::pair("test", options.tests)}) {
+    for (const std::string& path : paths) {
+      if (!copy_of.contains(path) && needs_spooling(path)) {
+        const Interrupt interrupt;
+        if (!copies) copies.emplace();
+        const std::string copy = fmt::format("{}/pipe-{}", copies->path(), copy_of.size() + 1);
+        spool(path, copy_of[path] = copy, table::max_file_bytes, interrupt);
+        if (interrupt.happened()) return interrupt.exit_status();
+      }
+      settings.push_back(fmt::format("{}={}", name, path));
+      settings.push_back(fmt::format("{}-copy={}", name, copy_of.contains(path) ? copy_of[path] : ""));
+    }
+  }
+  return 0;
+}
+
 void add_csv_settings(const table::CsvOptions& csv, std::vector<std::string>& settings) {
   for (const std::string& column : csv.text) settings.push_back("text=" + column);
   for (const std::string& word : csv.missing) settings.push_back("missing=" + word);
   if (csv.delimiter) settings.push_back(fmt::format("delimiter={}", *csv.delimiter));
   if (csv.decimal) settings.push_back(fmt::format("decimal={}", *csv.decimal));
+  if (csv.date_order) settings.push_back(fmt::format("date-order={}", to_string(*csv.date_order)));
   if (csv.header) settings.emplace_back(*csv.header ? "header=yes" : "header=no");
 }
 
@@ -149,17 +164,7 @@ int train(const TrainOptions& options) {
   std::vector<std::string> settings = options.models.settings();
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::optional<ScratchFolder> copies;
-  for (const auto& [name, path] : options.tables) {
-    settings.push_back(fmt::format("{}={}", name, path));
-    if (!needs_spooling(path)) continue;
-    const Interrupt interrupt;
-    if (!copies) copies.emplace();
-    // A pipe that is named twice can still be read only once.
-    const std::string copy = copies->path() + (path == options.tables.at("file") ? "/file" : "/test");
-    if (::access(copy.c_str(), F_OK) != 0) spool(path, copy, table::max_file_bytes, interrupt);
-    if (interrupt.happened()) return interrupt.exit_status();
-    settings.push_back(fmt::format("{}-copy={}", name, copy));
-  }
+  if (const int status = add_table_settings(options, copies, settings)) return status;
   settings.push_back("label=" + *options.label);
   for (const std::string& column : options.drop) settings.push_back("drop=" + column);
   settings.push_back("out=" + options.out);
@@ -183,8 +188,7 @@ void add_train(Command rt) {
   Command command = rt.subcommand("train", "Train an ensemble of bagged models on a table",
                                   "rt train train.csv --label income --test test.csv --out model");
   command
-      .argument("FILE", "The training table, as CSV",
-                [options](const std::string& path) { options->tables["file"] = path; })
+      .arguments("FILE", "The training table, as CSV; or its parts; or - for standard input", options->files)
       .option("--label", "COLUMN", "The column to predict; with no header, one of c1 to cN",
               [options](const std::string& name) { options->label = name; })
       .repeated("--drop", "COLUMN", "A column to leave out", options->drop);

@@ -3,12 +3,13 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <rt/learn/describe.hpp>
 
 namespace rt::jobs {
 namespace {
 
 void tell(const std::vector<std::string>& notices) {
-  for (const std::string& notice : notices) std::fprintf(stderr, "note: %s\n", notice.c_str());
+  for (const std::string& notice : notices) std::fputs(learn::notice_line(notice).c_str(), stderr);
 }
 
 table::CsvOptions csv_options(const Settings& settings) {
@@ -16,19 +17,27 @@ table::CsvOptions csv_options(const Settings& settings) {
   if (const auto delimiter = settings.text("delimiter")) options.delimiter = delimiter->at(0);
   if (const auto decimal = settings.text("decimal")) options.decimal = decimal->at(0);
   if (const auto header = settings.text("header")) options.header = *header == "yes";
+  if (const auto order = settings.text("date-order")) options.date_order = table::parse_date_order(*order);
   return options;
 }
 
-/// `name` is the setting that has its path. Of a pipe, the command has made a copy.
+/// `name` is the setting that has its parts' paths. Of a pipe, the command has made a copy.
 table::Table read_table(const std::string& name, const table::CsvOptions& options, const Settings& settings) {
-  const std::string path = settings.text(name).value();
-  const std::optional<std::string> copy = settings.text(name + "-copy");
-  if (copy && ::access(copy->c_str(), F_OK) != 0) {
-    throw std::runtime_error(path +
-                             " is a pipe, which cannot reach a driver on another host or in a container\n"
-                             "  save the table in a folder, and ship that with --working-dir");
+  std::vector<std::string> paths = settings.all(name);
+  const std::vector<std::string> copies = settings.all(name + "-copy");
+  const auto called = [](const std::string& path) { return path == "-" ? "standard input" : path; };
+  const std::string source = called(paths.at(0));
+  for (size_t i = 0; i < paths.size(); ++i) {
+    if (copies.at(i).empty()) continue;
+    if (::access(copies[i].c_str(), F_OK) != 0) {
+      throw std::runtime_error(called(paths[i]) +
+                               " is a pipe, which cannot reach a driver on another host or in a container\n"
+                               "  save the table in a folder, and ship that with --working-dir");
+    }
+    paths[i] = copies[i];
   }
-  table::Table table = table::read_csv(copy.value_or(path), options, path);
+  table::Table table = paths.size() == 1 && !copies[0].empty() ? table::read_csv(paths[0], options, source)
+                                                               : table::read_csv_parts(paths, options);
   tell(table.notices);
   return table;
 }
@@ -44,6 +53,7 @@ learn::Dataset read_training_data(const Settings& settings) {
   if (const auto problem = settings.text("problem")) options.problem = learn::parse_problem(*problem);
   learn::Dataset data = learn::make_dataset(table.view(), options);
   tell(data.notices);
+  std::fputs(learn::describe_columns(table.view(), data.uses).c_str(), stderr);
   std::fprintf(stderr, "%zu rows, %zu features, %s\n", data.view().rows(), data.view().features(),
                std::string(to_string(data.schema.problem)).c_str());
   return data;

@@ -6,9 +6,9 @@ add_subdirectory(pages)
 rt_add_job(scenarios jobs/scenarios.cpp)
 target_compile_options(scenarios PRIVATE -g1)
 
-foreach(suite cleanup libraries output training)
+foreach(suite cleanup ensemble libraries output training)
   rt_test(${suite} LABEL cluster SOURCES ${suite}_test.cpp LINK rt_test_sandbox)
-  add_dependencies(test_${suite} product scenarios example_bagging example_queue example_tree)
+  add_dependencies(test_${suite} product scenarios example_bagging example_ensemble example_queue example_tree)
 endforeach()
 # Pinning is off while another raylet runs on the host.
 set_tests_properties(libraries PROPERTIES RUN_SERIAL ON)

@@ -23,8 +23,8 @@ TEST_CASE("train saves a model and predict uses it, with no cluster left behind"
   const Sandbox box;
   box.write("train.csv", small_table());
   box.write("new.csv", "colour,size\nred,3\nblue,33\n");
-  const rt::Json summary = box.json(
-      {"train", "train.csv", "--label", "fits", "--folds", "3", "--test", "train.csv", "--out", "model"});
+  const rt::Json summary = box.json({"train", "train.csv", "--label", "fits", "--models", "LightGBM",
+                                     "--folds", "3", "--test", "train.csv", "--out", "model"});
   CHECK(summary["rows"].integer() == 400);
   CHECK(summary["metric"].text() == "accuracy");
   CHECK(summary["leaderboard"].items().at(0)["model"].text() == "LightGBM");
@@ -40,7 +40,8 @@ TEST_CASE("predict reads a file as train did, and answers every row") {
     table += (i % 3 == 0 ? "-999" : std::to_string(i % 50)) + (i % 3 == 0 ? ",1,gap\n" : ",1,value\n");
   box.write("train.csv", table);
   box.write("new.csv", "x,other\n5,a\n,\n-999,a\n-998,a\n");
-  box.json({"train", "train.csv", "--label", "y", "--folds", "2", "--missing", "-999", "--text", "id"});
+  box.json({"train", "train.csv", "--label", "y", "--models", "LightGBM", "--folds", "2", "--missing", "-999",
+            "--text", "id"});
   CHECK(box.rt({"predict", "rt-model", "new.csv"}).out == "y\nvalue\ngap\ngap\nvalue\n");
 }
 
@@ -51,21 +52,48 @@ TEST_CASE("train reads pipes and standard input, calls them by their names, and 
     return run({"bash", "-c", line, Sandbox::rt_program()}, box.options());
   };
   const Result piped =
-      shell("cat train.csv | \"$0\" train /dev/stdin --test <(cat train.csv) --label fits --folds 2");
+      shell("cat train.csv | \"$0\" train /dev/stdin --test <(cat train.csv) --label fits --preset fast");
   INFO(piped);
   CHECK(piped.status == 0);
   CHECK(contains(shell("\"$0\" train /dev/stdin --label fit < train.csv").err, "/dev/stdin has no column"));
   CHECK(list_folder(box.temporary()).empty());
 }
 
-TEST_CASE("train shows a bar on a terminal and plain lines elsewhere") {
+TEST_CASE("train and predict take parts, gzip and a dash, and train says what it took each column for") {
+  const Sandbox box;
+  std::string table = "when,y\n";
+  for (int i = 0; i < 120; ++i)
+    table += std::to_string(1 + i % 12) + "/" + std::to_string(1 + i / 12) + "/2020," +
+             (i < 60 ? "early\n" : "late\n");
+  box.write("part-1.csv", table);
+  box.write("part-2.csv", table);
+  box.write("new.csv", "when\n9/2/2020\n2/9/2020\n");
+  const auto shell = [&](const std::string& line) {
+    return expect_success({line}, run({"bash", "-c", line, Sandbox::rt_program()}, box.options()));
+  };
+  const std::string flags = " --label y --models LightGBM --folds 2 --date-order dmy --json";
+  CHECK(contains(shell("gzip part-2.csv; \"$0\" train part-*" + flags).out, "\"rows\": 240"));
+  CHECK(contains(shell("\"$0\" train 'part-*'" + flags).out, "\"rows\": 240"));
+  const Result piped = shell("\"$0\" train - < part-2.csv.gz" + flags);
+  CHECK(contains(piped.out, "\"rows\": 120"));
+  CHECK(contains(piped.err, "2020-01-01"));
+  CHECK(shell("\"$0\" predict rt-model - new.csv < new.csv").out == "y\nearly\nlate\nearly\nlate\n");
+}
+
+TEST_CASE("train shows a live leaderboard on a terminal and plain lines elsewhere") {
   const Sandbox box;
   box.write("train.csv", small_table());
-  const Result plain = box.rt({"train", "train.csv", "--label", "fits", "--folds", "2"});
+  const Result plain =
+      box.rt({"train", "train.csv", "--label", "fits", "--models", "LightGBM", "--folds", "2"});
   CHECK(contains(plain.err, "(2 of 2)"));
   CHECK_FALSE(contains(plain.err, "\r"));
-  const std::string command = "'" + Sandbox::rt_program() + "' train train.csv --label fits --folds 2";
-  CHECK(contains(run({"script", "-qec", command, "/dev/null"}, box.options()).out, "####] 2 of 2 folds"));
+  const std::string command =
+      "'" + Sandbox::rt_program() + "' train train.csv --label fits --models LightGBM --folds 2";
+  const std::string screen =
+      run({"script", "-qec", command, "/dev/null"}, box.options({{"TERM", "xterm"}})).out;
+  CHECK(contains(screen, " 0/2\033[K"));
+  CHECK(contains(screen, " 2/2\033[K"));
+  CHECK(contains(screen, "####] 2 of 2 folds"));
 }
 
 TEST_CASE("train's mistakes get one error that names the cause") {
@@ -84,6 +112,17 @@ TEST_CASE("train's mistakes get one error that names the cause") {
   CHECK(contains(error_of({"--label", "fits", "--folds", "1"}), "--folds"));
   CHECK(contains(error_of({"--label", "fits", "--metric", "rmse"}), "--problem regression"));
   CHECK(contains(error_of({"--label", "fits", "--out", "papers"}), "papers"));
+  CHECK(contains(error_of({"--label", "fits", "--report", "papers"}), "Is a directory"));
+  CHECK(contains(error_of({"--label", "fits", "--models", "LightGBN"}), "LightGBMXT"));
+  CHECK(contains(error_of({"--label", "fits", "--preset", "good"}), "fast, default or best"));
+  CHECK(contains(error_of({"--label", "fits", "--time-limit", "0"}), "--time-limit"));
+  CHECK(contains(error_of({"--label", "fits", "--param", "depth=3"}), "LightGBM.learning_rate=0.1"));
+  CHECK(contains(error_of({"--label", "fits", "--param", "GBM.learning_rat=1"}), "learning_rate"));
+  CHECK(contains(error_of({"--label", "fits", "--models", "LightGBM", "--param", "LightGBMXT.max_depth=1"}),
+                 "--models"));
+  CHECK(contains(error_of({"--label", "fits", "--params", "train.csv"}), "train.csv must be JSON"));
+  CHECK(contains(error_of({"--label", "size", "--threshold", "0.2"}), "not binary"));
+  CHECK_FALSE(std::filesystem::exists(box.path("rt-model.unfinished")));
   CHECK(contains(error_of({"--label", "fits", "--gpus-per-fold", "1.5"}), "--gpus-per-fold is `1.5`"));
   for (const std::string flag : {"--gpus-per-fold", "--cpus-per-fold"}) {
     const std::string error = error_of({"--label", "fits", flag, "900", "--unschedulable-grace", "600"});
@@ -106,9 +145,8 @@ TEST_CASE("Adult's predictions are the same on 1 CPU, on 2, and with a worker ki
           doctest::skip(!std::filesystem::exists(shared_adult))) {
   const Sandbox box;
   const auto train = [&](const std::string& out, const Words& flags) {
-    Words words{"train",  shared_adult + "train.csv", "--label", "class",
-                "--test", shared_adult + "test.csv",  "--json",  "--out",
-                out};
+    Words words{"train",  shared_adult + "train.csv", "--label", "class", "--models", "LightGBM",
+                "--test", shared_adult + "test.csv",  "--json",  "--out", out};
     words.insert(words.end(), flags.begin(), flags.end());
     return box.rt_in_background(words);
   };

@@ -16,8 +16,8 @@ constexpr double sibling_share = 0.3;
 constexpr double least_promise = 1e-5;
 /// The rest of a fold's time is for predicting.
 constexpr double training_share = 0.85;
-/// On some tables the lead is the slowest and not the best, so it leaves time to try others.
-constexpr double lead_share = 0.7;
+/// On some tables the lead is the slowest and not the best, so it leaves up to this share to quick models.
+constexpr double spared_share = 0.3;
 
 bool is_booster(const Entrant& entrant) {
   return entrant.name.find("GBM") != std::string::npos || entrant.name.find("Boost") != std::string::npos;
@@ -66,6 +66,17 @@ double width_for(const Entrant& entrant, const std::vector<Node>& nodes) {
   for (const Node& node : nodes)
     width += copies_that_fit(entrant.waiting.front().bundle, node.total, entrant.folds * 100);
   return std::max(width, 1);
+}
+
+double fold_seconds(const Entrant& entrant) {
+  if (entrant.results.empty()) return entrant.estimated_seconds;
+  return entrant.seconds() / static_cast<double>(entrant.results.size());
+}
+
+/// For its waiting folds, if it had the cluster to itself.
+double seconds_needed(const Entrant& entrant, const std::vector<Node>& nodes) {
+  return fold_seconds(entrant) *
+         std::ceil(static_cast<double>(entrant.waiting.size()) / width_for(entrant, nodes));
 }
 
 }  // namespace
@@ -124,14 +135,10 @@ Entrant* Schedule::next(double seconds_left, const std::vector<Node>& nodes) con
     const Entrant& entrant = entrants_[index];
     if (!has_limit_) return entrant.estimated_seconds;
     if (&entrant == lead()) return HUGE_VAL;
-    const double fold_seconds = entrant.results.empty()
-                                    ? entrant.estimated_seconds
-                                    : entrant.seconds() / static_cast<double>(entrant.results.size());
-    const auto waiting = static_cast<double>(entrant.waiting.size());
     // Folds that must be cut short bring less than they promise.
-    const double fits =
-        std::min(1.0, seconds_left / (fold_seconds * std::ceil(waiting / width_for(entrant, nodes))));
-    return promise_of(index) * fits * fits / std::max(fold_seconds * waiting, 1e-3);
+    const double fits = std::min(1.0, seconds_left / seconds_needed(entrant, nodes));
+    const double cost = fold_seconds(entrant) * static_cast<double>(entrant.waiting.size());
+    return promise_of(index) * fits * fits / std::max(cost, 1e-3);
   };
   Entrant* chosen = nullptr;
   double highest = 0;
@@ -149,8 +156,13 @@ double Schedule::allowance(const Entrant& entrant, double seconds_left,
                            const std::vector<Node>& nodes) const {
   // Folds of one length that are started as seats come free are all done after so many such lengths.
   const double lengths = 1 + static_cast<double>(entrant.waiting.size() - 1) / width_for(entrant, nodes);
-  const double share = &entrant == lead() && entrants_.size() > 1 ? lead_share : 1;
-  return share * training_share * seconds_left / lengths;
+  double spared = 0;
+  for (const Entrant& other : entrants_) {
+    if (&entrant != lead() || &other == &entrant || other.waiting.empty()) continue;
+    const double needed = seconds_needed(other, nodes);
+    if (needed < spared_share * seconds_left) spared += needed;
+  }
+  return training_share * (seconds_left - std::min(spared, spared_share * seconds_left)) / lengths;
 }
 
 }  // namespace rt::bagging

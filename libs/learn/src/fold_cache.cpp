@@ -6,6 +6,7 @@
 #include "messages.hpp"
 
 #include <rt/learn/fold_cache.hpp>
+#include <rt/learn/s3.hpp>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -77,7 +78,7 @@ std::string file_of(const std::string& folder, std::string_view key) {
 }  // namespace
 
 std::string FoldCache::folder_for(const std::string& destination) {
-  if (destination.starts_with("s3://")) return cat({"rt-model-", checksum(destination), ".unfinished"});
+  if (is_s3_url(destination)) return cat({"rt-model-", checksum(destination), ".unfinished"});
   const fs::path path = fs::absolute(destination).lexically_normal();
   return (path.has_filename() ? path : path.parent_path()).string() + ".unfinished";
 }

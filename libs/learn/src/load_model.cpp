@@ -3,6 +3,8 @@
 #include "manifest.hpp"
 #include "messages.hpp"
 
+#include <rt/learn/s3.hpp>
+
 #include <algorithm>
 
 namespace rt::learn {
@@ -59,8 +61,13 @@ Ensemble load_from(const fs::path& folder, const std::string& source, std::strin
 
 }  // namespace
 
-Ensemble load_ensemble(const std::string& folder, std::string_view only, int threads) {
-  return load_from(folder, folder, only, threads);
+Ensemble load_ensemble(const std::string& folder, std::string_view only, int threads) try {
+  if (!is_s3_url(folder)) return load_from(folder, folder, only, threads);
+  const Staging staging(fs::temp_directory_path());
+  download_folder(folder, staging / ".");
+  return load_from(staging / ".", folder, only, threads);
+} catch (const std::system_error& error) {
+  throw Error(cat({"cannot load the model in ", folder, ": ", error.what()}));
 }
 
 BaggedModel load_model(const std::string& folder) {

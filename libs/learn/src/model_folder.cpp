@@ -4,6 +4,8 @@
 #include "manifest.hpp"
 #include "messages.hpp"
 
+#include <rt/learn/s3.hpp>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -47,6 +49,17 @@ void check_destination(const fs::path& destination, const std::string& folder) {
   }
 }
 
+void write_folder(const Ensemble& model, const fs::path& fresh) {
+  fs::create_directory(fresh);
+  std::size_t index = 0;
+  for (const Bag& bag : model.bags) {
+    for (const FoldModel& fold : bag.folds)
+      Descriptor(fresh / fold_file(index++), O_WRONLY | O_CREAT).flush(as_text(fold.bytes));
+  }
+  Descriptor(fresh / manifest_name, O_WRONLY | O_CREAT).flush(write_manifest(model));
+  Descriptor(fresh, O_RDONLY).flush();
+}
+
 void move_into_place(const fs::path& fresh, const fs::path& destination, const fs::path& aside) {
   if (!fs::exists(destination)) return fs::rename(fresh, destination);
   if (renameat2(AT_FDCWD, fresh.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) == 0) return;
@@ -68,6 +81,7 @@ Error cannot_save(const std::string& folder, const std::system_error& cause) {
 }  // namespace
 
 void check_can_save(const std::string& folder) try {
+  if (is_s3_url(folder)) return check_s3_writable(folder);
   check_destination(destination_of(folder), folder);
 } catch (const std::system_error& error) {
   throw cannot_save(folder, error);
@@ -83,20 +97,18 @@ void save_model(const Ensemble& model, const std::string& folder) try {
   if (!is_whole(model.bags) || model.schema.features.empty()) {
     throw Error("cannot save a model that has no folds, no weight or no features");
   }
+  if (is_s3_url(folder)) {
+    const Staging staging(fs::temp_directory_path());
+    write_folder(model, staging / "new");
+    return upload_folder(staging / "new", folder);
+  }
   const fs::path destination = destination_of(folder);
   check_destination(destination, folder);
   fs::create_directories(destination.parent_path());
   // The staging folder is private to its owner, whereas one made inside it gets the usual permissions.
   const Staging staging(destination.parent_path());
   const fs::path fresh = staging / "new";
-  fs::create_directory(fresh);
-  std::size_t index = 0;
-  for (const Bag& bag : model.bags) {
-    for (const FoldModel& fold : bag.folds)
-      Descriptor(fresh / fold_file(index++), O_WRONLY | O_CREAT).flush(as_text(fold.bytes));
-  }
-  Descriptor(fresh / manifest_name, O_WRONLY | O_CREAT).flush(write_manifest(model));
-  Descriptor(fresh, O_RDONLY).flush();
+  write_folder(model, fresh);
   move_into_place(fresh, destination, staging / "old");
   Descriptor(destination.parent_path(), O_RDONLY).flush();
 } catch (const std::system_error& error) {

@@ -22,7 +22,11 @@ Predictor::Predictor(Ensemble model, int threads)
     : threads_(threads_or_all(threads)), model_(std::move(model)) {}
 
 Answers Predictor::predict_file(const std::string& path, const table::CsvOptions& options) const {
-  const table::Table table = table::read_csv(path, csv_options_for(model_.schema, options));
+  return predict_files(std::span(&path, 1), options);
+}
+
+Answers Predictor::predict_files(std::span<const std::string> paths, const table::CsvOptions& options) const {
+  const table::Table table = table::read_csv_parts(paths, csv_options_for(model_.schema, options));
   Answers answers = predict(table.view());
   answers.notices.insert(answers.notices.begin(), table.notices.begin(), table.notices.end());
   return answers;

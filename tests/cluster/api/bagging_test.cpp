@@ -29,6 +29,20 @@ struct Mean {
   }
 };
 
+/// Needs all of its node's memory.
+struct Roomy {
+  Mean mean;
+
+  std::string name() const { return "Roomy"; }
+  std::vector<std::byte> fit(const rt::learn::FitRequest& request) const {
+    if (rt::nodes().at(0).free.memory.value() > 0) throw std::bad_alloc();
+    return mean.fit(request);
+  }
+  std::vector<double> predict(const rt::learn::PredictRequest& request) const {
+    return mean.predict(request);
+  }
+};
+
 rt::learn::Dataset line() {
   std::string text = "x,y\n";
   for (int i = 0; i < 80; ++i) text += std::to_string(i) + "," + std::to_string(i * 1.5) + "\n";
@@ -88,6 +102,13 @@ TEST_CASE("a fold whose worker is killed is trained again, and finished folds ar
   CHECK(result.out_of_fold == plain_loop(data));
   CHECK(events[Progress::Event::lost] == 1);
   CHECK(await_arrivals(learner.witness, 8).size() == 8);
+}
+
+TEST_CASE("a fold whose allocation fails is trained again alone, at no cost in retries") {
+  REQUIRE(all_is_free());
+  const auto result = rt::bagging::fit(Roomy{{open_gate()}}, line(), {.folds = 3, .retries = 0});
+  CHECK(result.model.folds.size() == 3);
+  CHECK_HAS(result.notices.at(0), "ran out of memory");
 }
 
 TEST_CASE("a learner's exception ends the fit, names the fold and frees the group") {

@@ -56,6 +56,14 @@ TEST_CASE_FIXTURE(Confined, "near the memory limit the raylet kills a task, says
   CHECK(services_never_died());
 }
 
+TEST_CASE_FIXTURE(Confined, "a fold that runs out of memory is trained again with fewer beside it" *
+                                doctest::skip(own_memory_cgroup().empty())) {
+  start("0.7");
+  const Result result = check_success(rt({"submit", HUNGRY}));
+  check_says(result, "Hungry ran out of memory");
+  CHECK(result.out.ends_with("4 folds\n"));
+}
+
 TEST_CASE_FIXTURE(Confined, "the services outlive a job that eats all memory" *
                                 doctest::skip(own_memory_cgroup().empty())) {
   start("1");

@@ -36,6 +36,7 @@ BaggedModel make_bagged_model(const LearnerRef& learner, const Schema& schema,
 Predictions predict(const LearnerRef& learner, const BaggedModel& model, DatasetView data, int threads = 1);
 
 /// Writes `folder` whole or not at all. It replaces an empty folder or an earlier model, and nothing else.
+/// Here and below, `folder` may be s3://BUCKET/PATH.
 void save_model(const BaggedModel& model, const std::string& folder);
 
 /// Throws the `Error` that `save_model` would for this place, so that it can come before the training.

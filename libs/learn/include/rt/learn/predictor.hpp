@@ -34,6 +34,8 @@ class Predictor {
 
   /// Reads a file as the training file was read. `options` adds to that, or overrides it.
   Answers predict_file(const std::string& path, const table::CsvOptions& options = {}) const;
+  /// The same for the parts of one table.
+  Answers predict_files(std::span<const std::string> paths, const table::CsvOptions& options = {}) const;
 
   /// Columns match by name. The label's may be absent; a missing feature is an `Error` that names it.
   Answers predict(table::TableView table) const;
