@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/failure.hpp"
@@ -71,8 +73,15 @@ std::string flaw(std::string_view bytes) {
 
 uint64_t readable_size(const std::string& path) {
   struct stat info {};
-  if (::stat(path.c_str(), &info) != 0 || ::access(path.c_str(), R_OK) != 0)
-    fail_with_errno("cannot read " + path);
+  if (::stat(path.c_str(), &info) != 0 || ::access(path.c_str(), R_OK) != 0) {
+    if (errno != ENOENT || path.starts_with('/') || std::getenv("RT_JOB") == nullptr)
+      fail_with_errno("cannot read " + path);
+    throw Failure(
+        fmt::format("cannot read {}: the job's working folder has no such file\n"
+                    "  `ray job submit --working-dir` leaves out what .gitignore names, such as *.so;\n"
+                    "  run it with RAY_RUNTIME_ENV_IGNORE_GITIGNORE=1 to upload that too",
+                    path));
+  }
   if (!S_ISREG(info.st_mode)) {
     throw Failure(fmt::format("cannot read {}: it is {}", path,
                               S_ISDIR(info.st_mode) ? "a folder" : "not a regular file"));

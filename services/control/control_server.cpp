@@ -156,7 +156,10 @@ class ControlServer final : public proto::Control::Server {
                    .argv = wire::read(params.getArgv()),
                    .library = {.bytes = std::string(wire::view(params.getLibrary()))},
                    .files = {.bytes = std::string(wire::view(params.getFiles()))},
-                   .priority = params.getPriority()};
+                   .priority = params.getPriority(),
+                   .submission_id = wire::read(params.getSubmissionId()),
+                   .submission = wire::read(params.getSubmission()),
+                   .parent = JobId{params.getParent()}};
     context.releaseParams();
     return ask(std::move(request), [context](const Answer& answer) mutable {
       const auto& job = std::get<JobRecord>(answer);
@@ -178,8 +181,8 @@ class ControlServer final : public proto::Control::Server {
 
   kj::Promise<void> finishJob(FinishJobContext context) override {
     auto params = context.getParams();
-    return ask(
-        FinishJob{JobId{params.getJob()}, wire::read(params.getOutcome()), wire::read(params.getTasks())});
+    return ask(FinishJob{JobId{params.getJob()}, wire::read(params.getOutcome()),
+                         wire::read(params.getTasks()), std::string(wire::view(params.getLastOutput()))});
   }
 
   kj::Promise<void> listJobs(ListJobsContext context) override {
@@ -190,10 +193,12 @@ class ControlServer final : public proto::Control::Server {
   }
 
   kj::Promise<void> getJob(GetJobContext context) override {
-    return ask(GetJob{JobId{context.getParams().getJob()}}, [context](const Answer& answer) mutable {
-      if (const auto* job = std::get_if<JobRecord>(&answer))
-        journal::write(context.getResults().initJob(), *job);
-    });
+    auto params = context.getParams();
+    return ask(GetJob{JobId{params.getJob()}, wire::read(params.getSubmissionId())},
+               [context](const Answer& answer) mutable {
+                 if (const auto* job = std::get_if<JobRecord>(&answer))
+                   journal::write(context.getResults().initJob(), *job);
+               });
   }
 
   kj::Promise<void> deleteJob(DeleteJobContext context) override {

@@ -46,6 +46,11 @@ std::optional<Address> parse_address(std::string_view target) {
   return address;
 }
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
 bool matches(std::string_view pattern, const std::vector<std::string>& path) {
   if (pattern.size() > 1 && pattern.ends_with('/')) pattern.remove_suffix(1);
   return std::ranges::equal(split(pattern.substr(1), '/'), path,

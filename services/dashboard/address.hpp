@@ -23,4 +23,7 @@ std::optional<Address> parse_address(std::string_view target);
 /// A part of `pattern` in braces, as in "/api/jobs/{id}", stands for any one part.
 bool matches(std::string_view pattern, const std::vector<std::string>& path);
 
+/// Of ASCII letters, as HTTP compares names.
+std::string lower_case(std::string text);
+
 }  // namespace rt::dashboard

@@ -7,6 +7,7 @@
 #include <array>
 #include <climits>
 
+#include "address.hpp"
 #include "base/failure.hpp"
 #include "base/text.hpp"
 #include "certificate.hpp"
@@ -16,11 +17,6 @@ namespace rt::dashboard {
 namespace {
 
 using routes::error_response;
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
 
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};

@@ -60,11 +60,6 @@ bool has_plain_length(const kj::HttpHeaders& headers) {
          header(headers, "Content-Length").find_first_not_of("0123456789") == std::string::npos;
 }
 
-routes::Response failure_response(const kj::Exception& error) {
-  if (wire::is_link_lost(error)) return error_response(503, "a service of the cluster went away; try again");
-  return error_response(409, wire::message_of(error));
-}
-
 /// Serves one connection, a request at a time.
 class Service final : public kj::HttpService {
  public:
@@ -99,21 +94,21 @@ class Service final : public kj::HttpService {
                                          size_t size) {
     const Headers headers = read_headers(raw);
     if (std::optional<routes::Response> refusal = shared_.gate.check_source(headers)) return refusal;
-    // KJ leaves the body out. A link checker must not spend a ticket, though.
-    if (call.method == "HEAD" && url.startsWith("/api/")) call.method = "GET";
-    call.standing = shared_.gate.standing(headers, call.method == "GET");
+    call.standing = shared_.gate.standing(headers, call.method == "GET" || call.method == "HEAD");
     is_trusted_ = call.standing != Standing::stranger;
     const std::optional<Address> address =
         url.size() <= max_url_bytes ? parse_address(url.cStr()) : std::nullopt;
     if (address) call.address = *address;
+    // KJ leaves the body out. A link checker must not spend a ticket, though.
+    if (call.method == "HEAD" && !matches("/sign-in/{ticket}", call.address.path)) call.method = "GET";
     const Route& route = shared_.site.find(call);
     if (call.standing < route.needs) return Gate::turn_away(headers, call.standing);
     if (url.size() > max_url_bytes) return error_response(414, "the address is too long");
     if (!address) return error_response(400, "the address is malformed");
-    if (size > route.max_body_bytes) {
-      return error_response(413, route.max_body_bytes == 0 ? "this route takes no body"
+    if (size > route.body.max_bytes) {
+      return error_response(413, route.body.max_bytes == 0 ? "this route takes no body"
                                                            : "this route takes a body of at most " +
-                                                                 format_bytes(route.max_body_bytes));
+                                                                 format_bytes(route.body.max_bytes));
     }
     if (shared_.held_body_bytes + size > max_held_body_bytes)
       return error_response(503, "too many uploads are in progress; try again");
@@ -124,7 +119,7 @@ class Service final : public kj::HttpService {
   kj::Promise<void> answer(Call& call, Out& out) {
     const Route& route = shared_.site.find(call);
     return kj::evalNow([&] { return route.answer(call); })
-        .catch_([](kj::Exception&& error) { return failure_response(error); })
+        .catch_([](kj::Exception&& error) { return error_response(500, wire::message_of(error)); })
         .then([this, &route, &call, &out](routes::Response response) {
           if (!route.talk || response.status != 200) return shared_.responder.send(std::move(response), out);
           kj::Own<kj::WebSocket> socket = out.acceptWebSocket(kj::HttpHeaders(shared_.table));

@@ -1,5 +1,6 @@
-// rt-dashboard: the cluster over HTTP. It keeps no state.
+// rt-dashboard: the cluster over HTTP. It keeps nothing that a restart would lose.
 #include "http_server.hpp"
+#include "ray/ray.hpp"
 #include "routes/routes.hpp"
 #include "service/launch.hpp"
 #include "service/mailbox.hpp"
@@ -24,6 +25,9 @@ void serve(service::Launch& launch) {
   const Gate gate(token, settings, certificate.get());
   Site site(routes);
   add_own_routes(site, gate, launch.home());
+  Packages packages(launch.home());
+  add_job_routes(site, routes, packages);
+  add_state_routes(site, routes);
   kj::Promise<void> serving = serve_http(io, launch.take_listener(), certificate.get(), gate, site);
   launch.report_ready();
   wire::await(service::when_readable(io.unixEventPort, launch.stop_fd()).exclusiveJoin(kj::mv(serving)),

@@ -20,19 +20,11 @@ Response sign_in(const Gate& gate, const service::Home& home, const Call& call) 
 }  // namespace
 
 void add_own_routes(Site& site, const Gate& gate, const service::Home& home) {
-  site.add({.method = "GET",
-            .path = "/api/healthz",
-            .summary = "Whether the dashboard is up",
-            .answer =
-                [](Call&) {
-                  return routes::json_response(Json::object().set("status", "ok").set("version", RT_VERSION));
-                },
-            .needs = Standing::stranger});
-  site.add({.method = "GET",
-            .path = "/sign-in/{ticket}",
-            .summary = "Trades a ticket from `rt dashboard` for a session cookie, and redirects to the pages",
-            .answer = [&gate, home](Call& call) { return sign_in(gate, home, call); },
-            .needs = Standing::stranger});
+  site.add({{"GET", "/sign-in/{ticket}", "Trade a ticket from `rt dashboard` for a session cookie", {}, ""},
+            [&gate, home](Call& call) { return sign_in(gate, home, call); },
+            Standing::stranger});
+  site.add({{"GET", "/api/openapi.json", "This description"},
+            [&site](Call&) { return routes::json_response(openapi_description(site)); }});
 }
 
 }  // namespace rt::dashboard

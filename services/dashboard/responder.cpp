@@ -35,6 +35,7 @@ kj::StringPtr status_text(unsigned status) {
     case 409: return "Conflict";
     case 413: return "Content Too Large";
     case 414: return "URI Too Long";
+    case 500: return "Internal Server Error";
     case 503: return "Service Unavailable";
     case 504: return "Gateway Timeout";
     default: return "Error";

@@ -24,24 +24,36 @@ struct Call {
 };
 
 struct Route {
-  std::string method;
-  /// See `matches`.
-  std::string path;
-  std::string summary;
-  /// A Failure, thrown or as a broken promise, is answered with an error.
-  std::function<kj::Promise<routes::Response>(Call&)> answer;
+  /// A promise that breaks is answered with status 500.
+  using Answer = std::function<kj::Promise<routes::Response>(Call&)>;
+
+  struct Body {
+    std::string content_type;
+    size_t max_bytes = 0;
+    /// A JSON schema, or nothing.
+    std::string_view schema;
+  };
+
+  /// Its path is a pattern for `matches`.
+  routes::RouteInfo info;
+  Answer answer;
   Standing needs = Standing::session;
-  size_t max_body_bytes = 0;
+  Body body;
   /// If set, an answer of 200 stands for accepting a WebSocket, which this then has.
   std::function<kj::Promise<void>(const Call&, kj::WebSocket&)> talk;
 };
 
+/// Gives an answer that calls on the cluster the deadline, repeats and errors of `Routes::handle`.
+Route::Answer guarded(routes::Routes& cluster, Route::Answer answer);
+
 class Site {
  public:
-  explicit Site(routes::Routes& shared);
+  /// It starts with the routes that the command line shares.
+  explicit Site(routes::Routes& cluster);
 
   void add(Route route) { routes_.push_back(std::move(route)); }
-  /// For an address that is in no table, the route gives a page, a file or an error.
+  const std::vector<Route>& all() const { return routes_; }
+  /// For an address that is not in the table, the route gives a page, a file or an error.
   const Route& find(const Call& call) const;
 
  private:
@@ -52,5 +64,8 @@ class Site {
 
 // own_routes.cpp
 void add_own_routes(Site& site, const Gate& gate, const service::Home& home);
+
+// openapi.cpp
+Json openapi_description(const Site& site);
 
 }  // namespace rt::dashboard

@@ -34,6 +34,7 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
   void close();
 
   Owner owner() const { return owner_; }
+  const std::string& cluster_id() const { return cluster_id_; }
   /// Where the head was last reached, with a numeric host.
   const std::string& head() const { return head_; }
   kj::Promise<void> when_down() { return is_up() ? went_down_.next() : kj::READY_NOW; }

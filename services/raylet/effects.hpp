@@ -27,7 +27,7 @@ class Effects final : public OuterEffects {
   void run(node::PrepareJob& prepare) override;
   void run(node::Notice& notice) override { jobs_.notify(notice.job, notice.text); }
   void run(node::AppendLog& output) override;
-  void run(node::Published& published) override { publications_.add(published.job, published.record); }
+  void run(node::Published& published) override;
   void run(node::JobEnded& ended) override;
   void run(node::JobLeft& left) override;
 
@@ -63,6 +63,11 @@ inline void Effects::run(node::AppendLog& output) {
   logs_.append(output.job, service::decode_log_records(output.records).records);
 }
 
+inline void Effects::run(node::Published& published) {
+  // A part of an entrypoint publishes at its own home, where the entrypoint may have only its shell.
+  if (sites_.has(published.job)) publications_.add(published.job, published.record);
+}
+
 inline void Effects::run(node::JobEnded& ended) {
   publications_.on_job_ended(ended.job);
   jobs_.on_ended(ended);
@@ -70,6 +75,7 @@ inline void Effects::run(node::JobEnded& ended) {
 }
 
 inline void Effects::run(node::JobLeft& left) {
+  publications_.on_job_ended(left.job);
   logs_.close(left.job);
   sites_.clear(left.job);
 }

@@ -26,6 +26,8 @@ class JobLogs {
   void append(JobId job, const std::vector<LogRecord>& records);
   /// Encoded records, which are empty for a job whose home is here.
   std::string take_outbound(JobId job);
+  /// The last lines of an open log.
+  std::string last_output(JobId job);
   /// False if some output could not be kept.
   bool close(JobId job);
 
@@ -36,6 +38,8 @@ class JobLogs {
     explicit Log(const std::string& path) : writer(path) {}
     service::JobLogWriter writer;
     bool is_whole = true;
+    /// The latest text, so that nobody has to read the whole file to find it.
+    std::string tail;
   };
 
   service::Home home_;

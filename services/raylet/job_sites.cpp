@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "job_family.hpp"
 #include "machine/machine.hpp"
 #include "service/host.hpp"
 #include "service/process.hpp"
@@ -15,12 +16,6 @@ namespace {
 /// long.
 constexpr Duration host_check_lifetime = 1s;
 
-void set_variable(std::vector<std::string>& environment, const std::string& entry) {
-  const std::string start = entry.substr(0, entry.find('=')) + '=';
-  std::erase_if(environment, [&](const std::string& each) { return each.starts_with(start); });
-  environment.push_back(entry);
-}
-
 void make_folder(const std::string& folder, const std::string& archive) {
   if (!archive.empty()) return service::unpack_folder(read_file(archive), folder);
   if (::mkdir(folder.c_str(), 0700) != 0) fail_with_errno("cannot make " + folder);
@@ -28,8 +23,12 @@ void make_folder(const std::string& folder, const std::string& archive) {
 
 }  // namespace
 
-JobSites::JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder)
-    : engine_(engine), cache_(cache), folder_(scratch_folder), host_(service::host_key()) {}
+JobSites::JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder, service::Home home)
+    : engine_(engine),
+      cache_(cache),
+      folder_(scratch_folder),
+      home_(std::move(home)),
+      host_(service::host_key()) {}
 
 std::function<void()> JobSites::prepare(JobId job, const node::JobSpec& spec) {
   if (sites_.empty()) engine_.staff().watch_memory(true);
@@ -46,6 +45,7 @@ std::function<void()> JobSites::prepare(JobId job, const node::JobSpec& spec) {
   setting.environment = is_submitters_host ? spec.environment : service::current_environment();
   if (site->owns_folder) set_variable(setting.environment, "PWD=" + setting.directory);
   for (const std::string& entry : spec.variables) set_variable(setting.environment, entry);
+  if (site->owns_folder) lead_to_this_node(setting.environment, spec, home_);
   return [go_on = then(site, &JobSites::await_library)] { go_on(""); };
 }
 

@@ -4,17 +4,19 @@
 
 #include "engine.hpp"
 #include "file_cache.hpp"
+#include "service/home.hpp"
 
 namespace rt::raylet {
 
 /// What each job that has a part on this node needs here: its library, a folder and an environment.
 class JobSites {
  public:
-  JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder);
+  JobSites(Engine& engine, FileCache& cache, const std::string& scratch_folder, service::Home home);
 
   /// Begins to fetch. Once the result has been called, and unless the job is cleared first, it goes on and
   /// answers with `on_job_prepared`.
   [[nodiscard]] std::function<void()> prepare(JobId job, const node::JobSpec& spec);
+  bool has(JobId job) const { return sites_.contains(job); }
   /// For a job that has no process left here.
   void clear(JobId job);
 
@@ -41,6 +43,7 @@ class JobSites {
   Engine& engine_;
   FileCache& cache_;
   std::string folder_;
+  service::Home home_;
   std::string host_;
   Instant started_at_ = Clock::now();
   std::map<JobId, SitePtr> sites_;

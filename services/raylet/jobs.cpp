@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "job_family.hpp"
 #include "service/host.hpp"
 #include "wire/convert.hpp"
 #include "wire/errors.hpp"
@@ -30,6 +31,9 @@ struct Jobs::Submission {
   std::string library;
   std::string files;
   node::JobSpec spec;
+  /// Of an entrypoint.
+  std::string id;
+  std::string details;
   /// The control store's answer.
   JobId job{};
   bool is_admitted = false;
@@ -76,14 +80,17 @@ kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
                                                        .directory = wire::read(spec.getDirectory()),
                                                        .environment = wire::read(spec.getEnvironment()),
                                                        .variables = wire::read(spec.getVariables()),
-                                                       .priority = spec.getPriority()}});
+                                                       .priority = spec.getPriority()},
+                                              .id = wire::read(spec.getSubmissionId()),
+                                              .details = wire::read(spec.getSubmission())});
+  join_family(submission->spec, control_.cluster_id());
 
   // Not the caller's promise, which it may drop: a job that the control store has must be seen to its end.
   auto pair = kj::newPromiseAndFulfiller<JobPtr>();
   kj::PromiseFulfiller<JobPtr>& submitter = *pair.fulfiller;
   auto on_added = [this, &submitter, submission] {
     JobPtr job = accept(*submission);
-    if (closing_reason_ || !submitter.isWaiting())
+    if (closing_reason_ || (!submitter.isWaiting() && !job->is_entrypoint))
       stop(job->id, closing_reason_.value_or("its submitter went away"));
     submitter.fulfill(kj::mv(job));
   };
@@ -105,6 +112,9 @@ kj::Promise<void> Jobs::add(Control::Client control, const std::shared_ptr<Submi
   call.setLibrary(wire::data(submission->library));
   call.setFiles(wire::data(submission->files));
   call.setPriority(submission->spec.priority);
+  call.setSubmissionId(wire::text(submission->id));
+  call.setSubmission(wire::text(submission->details));
+  call.setParent(number(submission->spec.part_of));
   return call.send().then([submission](capnp::Response<Control::AddJobResults>&& added) {
     submission->job = JobId{added.getJob()};
     submission->is_admitted = added.getAdmitted();
@@ -114,8 +124,10 @@ kj::Promise<void> Jobs::add(Control::Client control, const std::shared_ptr<Submi
 }
 
 JobPtr Jobs::accept(Submission& submission) {
-  const node::JobSpec& spec = submission.spec;
-  JobPtr job = running_[submission.job] = std::make_shared<RunningJob>(submission.job);
+  node::JobSpec& spec = submission.spec;
+  JobPtr job = running_[submission.job] =
+      std::make_shared<RunningJob>(submission.job, Phase::queued, !submission.id.empty(), spec.part_of);
+  if (job->is_entrypoint) found_family(spec, job->id, control_.cluster_id());
   if (!open_log(*job)) return job;
   job->files.push_back(cache_.hold(spec.library_hash, library_suffix, submission.library));
   if (!submission.files.empty() && spec.submitter_host != service::host_key())
@@ -213,21 +225,37 @@ void Jobs::end(RunningJob& job, const JobOutcome& outcome, const TaskCounts& cou
   job.phase = Phase::ending;
   job.files.clear();
   ++unrecorded_;
-  engine_.staff().kill_strays([this, id = job.id, outcome, counts] { record(id, outcome, counts); });
+  engine_.staff().kill_strays([this, id = job.id, is_entrypoint = job.is_entrypoint, outcome, counts] {
+    if (!is_entrypoint) return record(id, outcome, counts);
+    tasks_.add(stop_parts(id).then([=, this] { record(id, outcome, counts); }));
+  });
+}
+
+/// They would stop for want of their submitters, but only after their parent had been seen to end.
+kj::Promise<void> Jobs::stop_parts(JobId parent) {
+  kj::Vector<kj::Promise<void>> endings;
+  for (const auto& [id, job] : running_) {
+    if (job->parent != parent) continue;
+    stop(id, "its entrypoint has ended");
+    endings.add(when_ended(job));
+  }
+  return kj::joinPromises(endings.releaseAsArray());
 }
 
 void Jobs::record(JobId job, JobOutcome outcome, TaskCounts counts) {
+  const std::string last_output = outcome.state == JobState::failed ? logs_.last_output(job) : "";
   if (!logs_.close(job) && outcome.message.empty()) {
     outcome = {JobState::failed, std::max(outcome.exit_code, 1),
                fmt::format("some of the job's output is lost: {} passed {}, or its disk is full",
                            logs_.path(job), format_bytes(limits::job_log_bytes))};
   }
   cache_.trim();
-  const auto call = [job, outcome, counts](Control::Client control) {
+  const auto call = [job, outcome, counts, last_output](Control::Client control) {
     auto request = control.finishJobRequest();
     request.setJob(number(job));
     wire::write(request.initOutcome(), outcome);
     wire::write(request.initTasks(), counts);
+    request.setLastOutput(wire::data(last_output));
     return request.send().ignoreResult();
   };
   auto warn = [this](kj::Exception&& error) { taskFailed(kj::mv(error)); };

@@ -19,6 +19,8 @@ struct RunningJob {
   Phase phase = Phase::queued;
   /// It came through Ray's Jobs API, and needs no submitter.
   bool is_entrypoint = false;
+  /// The entrypoint of which it is a part, or 0.
+  JobId parent{};
   /// What the submitter sent, so that it need not be fetched back.
   std::vector<FileCache::Hold> files;
   /// Set once the control store has it or is found to be down, by when the log is complete.
@@ -70,6 +72,7 @@ class Jobs final : kj::TaskSet::ErrorHandler {
   kj::Promise<void> wait_in_queue(const JobPtr& job, const node::JobSpec& spec);
   void start(RunningJob& job, const node::JobSpec& spec);
   void end(RunningJob& job, const JobOutcome& outcome, const TaskCounts& counts = {});
+  kj::Promise<void> stop_parts(JobId parent);
   void record(JobId job, JobOutcome outcome, TaskCounts counts);
   void announce_end(JobId job, const JobOutcome& outcome);
 

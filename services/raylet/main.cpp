@@ -84,7 +84,7 @@ class Raylet {
         peers_(io_, identity_, engine_, [this] { return control_.head(); }),
         cache_(empty_folder(launch.home().scratch_folder() + "/cache"), engine_.staff(),
                [this](const std::string& hash, auto then) { control_.fetch(hash, std::move(then)); }),
-        sites_(engine_, cache_, empty_folder(launch.home().scratch_folder() + "/jobs")) {}
+        sites_(engine_, cache_, empty_folder(launch.home().scratch_folder() + "/jobs"), launch.home()) {}
   /// Links, and the calls that they leave behind, carry submitters' holds on their jobs, so they go first.
   ~Raylet() {
     control_.close();

@@ -15,7 +15,6 @@ constexpr size_t listed_runs = 1000;
 }  // namespace
 
 void Publications::add(JobId job, std::string_view bytes) {
-  if (!jobs_.find(job)) return;
   try {
     if (bytes.size() > Record::max_bytes) RecordReader::refuse();
     RecordReader record(bytes);

@@ -26,7 +26,8 @@ Answer on_request(State& state, GetNode& request) {
 }
 
 Answer on_request(State& state, GetJob& request) {
-  const JobRecord* job = state.jobs.find(request.job);
+  const JobRecord* job = state.jobs.find_by_submission(request.submission_id);
+  if (job == nullptr) job = state.jobs.find(request.job);
   return job != nullptr ? Answer(*job) : Nothing{};
 }
 

@@ -11,7 +11,9 @@ std::pair<int64_t, JobId> place_in_history(const JobRecord& job) {
 
 std::pair<int64_t, JobId> place_in_queue(const JobRecord& job) { return {-int64_t{job.priority}, job.id}; }
 
-bool is_admitted(const JobRecord& job) { return job.running() && !job.queued && !job.detached; }
+bool is_admitted(const JobRecord& job) {
+  return job.running() && !job.queued && !job.detached && job.parent == JobId{};
+}
 
 }  // namespace
 
@@ -25,9 +27,23 @@ const JobRecord* JobTable::find_by_request(Owner owner, bool detached, uint64_t 
   return found == by_request_.end() ? nullptr : find(found->second);
 }
 
+const JobRecord* JobTable::find_by_submission(const std::string& submission_id) const {
+  const auto found = by_submission_.find(submission_id);
+  return found == by_submission_.end() ? nullptr : find(found->second);
+}
+
+std::vector<JobId> JobTable::parts_of(JobId parent) const {
+  std::vector<JobId> ids;
+  for (auto at = by_parent_.lower_bound({parent, {}}); at != by_parent_.end() && at->first == parent; ++at)
+    ids.push_back(at->second);
+  return ids;
+}
+
 std::vector<JobRecord> JobTable::newest(size_t limit) const {
   std::vector<JobRecord> jobs;
-  for (auto at = jobs_.rbegin(); at != jobs_.rend() && jobs.size() < limit; ++at) jobs.push_back(at->second);
+  for (auto at = jobs_.rbegin(); at != jobs_.rend() && jobs.size() < limit; ++at) {
+    if (at->second.parent == JobId{}) jobs.push_back(at->second);
+  }
   std::ranges::reverse(jobs);
   return jobs;
 }
@@ -57,6 +73,8 @@ void JobTable::put(const JobRecord& job, Changes& changes) {
 void JobTable::erase(JobId id, Changes& changes) {
   const JobRecord job = std::move(jobs_.extract(id).mapped());
   by_request_.erase({job.owner, job.detached, job.request_id});
+  by_submission_.erase(job.submission_id);
+  by_parent_.erase({job.parent, id});
   unlist(job);
   changes.emplace_back(EraseJob{id});
   stop_using(job.library_hash, job.library_bytes, changes);
@@ -68,6 +86,8 @@ void JobTable::load(const JobRecord& job) {
     unlist(*former);
   } else {
     by_request_[{job.owner, job.detached, job.request_id}] = job.id;
+    if (!job.submission_id.empty()) by_submission_[job.submission_id] = job.id;
+    if (job.parent != JobId{}) by_parent_.emplace(job.parent, job.id);
     use(job.library_hash, job.library_bytes);
     use(job.files_hash, job.files_bytes);
   }

@@ -14,13 +14,16 @@ class JobTable {
  public:
   const JobRecord* find(JobId id) const;
   const JobRecord* find_by_request(Owner owner, bool detached, uint64_t request_id) const;
+  const JobRecord* find_by_submission(const std::string& submission_id) const;
+  /// The jobs whose parent this is.
+  std::vector<JobId> parts_of(JobId parent) const;
   std::vector<JobRecord> newest(size_t limit) const;
   std::vector<JobId> running_on(Owner owner) const;
   std::optional<JobId> first_to_end() const;
   std::optional<JobId> first_in_queue() const;
   size_t ended_count() const { return ended_.size(); }
   size_t running_count() const { return jobs_.size() - ended_.size(); }
-  /// Those that have left the queue and not ended, less the detached ones.
+  /// Those that have left the queue and not ended, less the detached ones and those with a parent.
   size_t admitted_count() const { return admitted_count_; }
   bool has_library(const std::string& hash) const { return library_users_.contains(hash); }
   uint64_t library_bytes() const { return library_bytes_; }
@@ -38,6 +41,8 @@ class JobTable {
 
   std::map<JobId, JobRecord> jobs_;
   std::map<std::tuple<Owner, bool, uint64_t>, JobId> by_request_;
+  std::map<std::string, JobId> by_submission_;
+  std::set<std::pair<JobId, JobId>> by_parent_;
   /// By when they ended, so that a long job is not forgotten as soon as it is done.
   std::set<std::pair<int64_t, JobId>> ended_;
   /// By falling priority, and then by age.

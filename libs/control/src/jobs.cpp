@@ -48,16 +48,56 @@ void trim_history(State& state, JobId just_ended) {
   }
 }
 
-void end_job(State& state, JobId id, JobOutcome outcome, TaskCounts tasks) {
+void add_counts(TaskCounts& sum, const TaskCounts& more) {
+  sum.submitted += more.submitted;
+  sum.finished += more.finished;
+  sum.failed += more.failed;
+  sum.retried += more.retried;
+}
+
+void credit_parent(State& state, JobId id, const TaskCounts& tasks) {
+  if (const JobRecord* found = state.jobs.find(id)) {
+    JobRecord parent = *found;
+    add_counts(parent.tasks, tasks);
+    state.jobs.put(parent, state.next.changes);
+  }
+}
+
+/// A part is kept only for its submitter, which reads its log, and which ends with the parent.
+void forget_ended_parts(State& state, JobId parent) {
+  if (const JobRecord* job = state.jobs.find(parent); job != nullptr && job->running()) return;
+  for (const JobId part : state.jobs.parts_of(parent)) {
+    if (!state.jobs.find(part)->running()) forget(state, part);
+  }
+}
+
+void end_job(State& state, FinishJob ending) {
+  const JobId id = ending.job;
+  JobOutcome& outcome = ending.outcome;
   outcome.message.resize(std::min(outcome.message.size(), limits::error_text_bytes));
   JobRecord job = *state.jobs.find(id);
   job.queued = false;
   job.outcome = std::move(outcome);
-  job.tasks = tasks;
+  add_counts(job.tasks, ending.tasks);
+  job.last_output = std::move(ending.last_output);
   job.ended_ms = state.date_ms;
   state.jobs.put(job, state.next.changes);
   state.names.release_all_of(id, state.next.changes);
+  credit_parent(state, job.parent, ending.tasks);
+  forget_ended_parts(state, job.parent == JobId{} ? id : job.parent);
   trim_history(state, id);
+}
+
+std::optional<Refused> check_limits(const State& state, const AddJob& request) {
+  if (std::max(request.library.bytes.size(), request.files.bytes.size()) > limits::library_bytes) {
+    return Refused{fmt::format("a job's library and its working folder may have at most {} MiB each",
+                               limits::library_bytes / limits::mib)};
+  }
+  if (state.jobs.running_count() >= state.bounds.running_jobs) {
+    return Refused{
+        fmt::format("{} jobs are running or queued, which is the limit", state.bounds.running_jobs)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -67,13 +107,17 @@ Answer on_request(State& state, AddJob& request) {
   if (const JobRecord* earlier = state.jobs.find_by_request(request.owner, false, request.request_id)) {
     return *earlier;
   }
-  if (std::max(request.library.bytes.size(), request.files.bytes.size()) > limits::library_bytes) {
-    return Refused{fmt::format("a job's library and its working folder may have at most {} MiB each",
-                               limits::library_bytes / limits::mib)};
-  }
-  if (state.jobs.running_count() >= state.bounds.running_jobs) {
+  if (std::optional<Refused> refusal = check_limits(state, request)) return *refusal;
+  if (const JobRecord* holder = state.jobs.find_by_submission(request.submission_id)) {
     return Refused{
-        fmt::format("{} jobs are running or queued, which is the limit", state.bounds.running_jobs)};
+        fmt::format("job {} has the submission id `{}` already\n  choose another, or delete that job",
+                    number(holder->id), request.submission_id)};
+  }
+  const JobRecord* parent = state.jobs.find(request.parent);
+  if (request.parent != JobId{} && (parent == nullptr || !parent->running())) {
+    return Refused{
+        fmt::format("this would be a part of job {}, which has ended\n  unset RT_JOB for a job of its own",
+                    number(request.parent))};
   }
   JobRecord job{.name = request.name.substr(0, limits::name_bytes),
                 .argv = shortened(std::move(request.argv), state.bounds.argv_bytes),
@@ -84,7 +128,15 @@ Answer on_request(State& state, AddJob& request) {
                 .owner = request.owner,
                 .request_id = request.request_id,
                 .priority = request.priority,
-                .queued = !has_free_turn(state)};
+                // A part has its parent's turn, and would wait for ever behind that.
+                .queued = parent == nullptr && !has_free_turn(state),
+                .submission_id = request.submission_id,
+                .submission = request.submission,
+                .parent = request.parent};
+  if (parent != nullptr && job.files_hash.empty()) {
+    job.files_hash = parent->files_hash;
+    job.files_bytes = parent->files_bytes;
+  }
   for (PutLibrary* put : {&request.library, &request.files}) {
     if (!put->hash.empty() && !state.jobs.has_library(put->hash))
       state.next.changes.emplace_back(std::move(*put));
@@ -95,7 +147,7 @@ Answer on_request(State& state, AddJob& request) {
 Answer on_request(State& state, FinishJob& request) {
   if (request.outcome.state == JobState::running) return Refused{"a job cannot end in the state `running`"};
   const JobRecord* job = state.jobs.find(request.job);
-  if (job != nullptr && job->running()) end_job(state, job->id, std::move(request.outcome), request.tasks);
+  if (job != nullptr && job->running()) end_job(state, std::move(request));
   admit_jobs(state);
   return Nothing{};
 }
@@ -112,7 +164,7 @@ Answer on_request(State& state, DeleteJob& request) {
 
 void fail_jobs_of(State& state, Owner owner, const std::string& message) {
   for (const JobId job : state.jobs.running_on(owner)) {
-    end_job(state, job, {JobState::failed, lost_job_exit_code, message}, {});
+    end_job(state, {job, {JobState::failed, lost_job_exit_code, message}});
   }
   admit_jobs(state);
 }

@@ -78,7 +78,11 @@ control::JobRecord read(proto::JobRecord::Reader from) {
           .outcome = wire::read(from.getOutcome()),
           .tasks = wire::read(from.getTasks()),
           .started_ms = from.getStartedMs(),
-          .ended_ms = from.getEndedMs()};
+          .ended_ms = from.getEndedMs(),
+          .submission_id = wire::read(from.getSubmissionId()),
+          .submission = wire::read(from.getSubmission()),
+          .parent = JobId{from.getParent()},
+          .last_output = std::string(wire::view(from.getLastOutput()))};
 }
 
 void write(proto::JobRecord::Builder to, const control::JobRecord& job) {
@@ -98,6 +102,10 @@ void write(proto::JobRecord::Builder to, const control::JobRecord& job) {
   wire::write(to.initTasks(), job.tasks);
   to.setStartedMs(job.started_ms);
   to.setEndedMs(job.ended_ms);
+  to.setSubmissionId(wire::text(job.submission_id));
+  to.setSubmission(wire::text(job.submission));
+  to.setParent(number(job.parent));
+  to.setLastOutput(wire::data(job.last_output));
 }
 
 control::NameRecord read(proto::NameRecord::Reader from) {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "head.hpp"
+#include "routes/head.hpp"
 
 namespace rt::routes {
 

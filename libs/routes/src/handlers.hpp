@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "head.hpp"
+#include "routes/head.hpp"
 #include "wire/convert.hpp"
 
 namespace rt::routes {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/limits.hpp"
+#include "gather.hpp"
 #include "handlers.hpp"
 #include "service/job_log.hpp"
 #include "views.hpp"
@@ -93,9 +94,20 @@ kj::Promise<Response> job_lines(Head& head, const Call& call, Job job) {
 }
 
 kj::Promise<Response> job_runs(Head& head, const Call&, Job job) {
-  auto ask = home_of(head, job).runsRequest();
-  ask.setJob(job.getId());
-  return ask.send().then([](auto&& reply) { return text_response(reply.getJson()); });
+  const auto runs_of = [id = job.getId()](proto::Raylet::Client raylet) {
+    auto ask = raylet.runsRequest();
+    ask.setJob(id);
+    return ask.send();
+  };
+  if (job.getSubmissionId().size() == 0)
+    return runs_of(home_of(head, job)).then([](auto&& reply) { return text_response(reply.getJson()); });
+  // What an entrypoint submits has its home on the node of the shell, which may be any.
+  const auto ask = [runs_of](proto::Raylet::Client raylet) {
+    return runs_of(kj::mv(raylet)).then([](auto&& reply) {
+      return Json(Json::object().set("rows", Json::parse(wire::read(reply.getJson()))));
+    });
+  };
+  return gather(head, ask).then([](kj::Array<Heard> all) { return gathered_response(rows_of(all), all); });
 }
 
 }  // namespace rt::routes

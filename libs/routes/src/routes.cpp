@@ -11,16 +11,12 @@ namespace {
 constexpr int max_repeats = 2;
 constexpr Duration repeat_pause = 100ms;
 
-kj::Promise<Response> attempt(Head& head, const Request& request, int repeats) {
-  return kj::evalNow([&] { return route(head, request); })
-      .catch_([&head, request, repeats](kj::Exception&& error) -> kj::Promise<Response> {
-        if (!wire::is_link_lost(error))
-          return error_response(head.client ? 409 : 503, wire::message_of(error));
-        if (repeats == 0) return error_response(503, "a service of the cluster went away; try again");
-        return head.after(repeat_pause).then([&head, request, repeats] {
-          return attempt(head, request, repeats - 1);
-        });
-      });
+kj::Promise<Response> attempt(Head& head, const Routes::Work& work, int repeats) {
+  return kj::evalNow(work).catch_([&head, work, repeats](kj::Exception&& error) -> kj::Promise<Response> {
+    if (!wire::is_link_lost(error)) return error_response(head.client ? 409 : 503, wire::message_of(error));
+    if (repeats == 0) return error_response(503, "a service of the cluster went away; try again");
+    return head.after(repeat_pause).then([&head, work, repeats] { return attempt(head, work, repeats - 1); });
+  });
 }
 
 }  // namespace
@@ -63,7 +59,11 @@ Routes::Routes(kj::AsyncIoContext& io, wire::Identity& identity, std::string hea
 Routes::~Routes() = default;
 
 kj::Promise<Response> Routes::handle(const Request& request) {
-  return attempt(*head_, request, request.method == "GET" ? max_repeats : 0)
+  return perform([this, request] { return route(*head_, request); }, request.method == "GET");
+}
+
+kj::Promise<Response> Routes::perform(const Work& work, bool only_reads) {
+  return attempt(*head_, work, only_reads ? max_repeats : 0)
       .exclusiveJoin(head_->after(answer_timeout).then([] {
         return error_response(504, "the cluster gave no answer in " + format_duration(answer_timeout));
       }));

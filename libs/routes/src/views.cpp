@@ -67,6 +67,7 @@ Json view(proto::JobRecord::Reader job) {
       .set("node", job.getOwner().getNode())
       .set("priority", job.getPriority())
       .set("detached", job.getDetached())
+      .set("submission_id", wire::read(job.getSubmissionId()))
       .set("started_ms", job.getStartedMs())
       .set("ended_ms", job.getEndedMs() == 0 ? Json() : Json(job.getEndedMs()))
       .set("seconds", until_ms == 0 ? Json() : Json(seconds))

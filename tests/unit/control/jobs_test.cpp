@@ -20,6 +20,48 @@ TEST_CASE_FIXTURE(Head, "a job's first outcome stands") {
   CHECK(job(id).ended_ms > job(id).started_ms);
 }
 
+TEST_CASE_FIXTURE(Head, "a submission id names one job, until that leaves the history") {
+  const Owner node = add_node();
+  const auto request = [&] {
+    AddJob add = job_request(node);
+    add.submission_id = "mine";
+    return add;
+  };
+  const JobId id = ask<JobRecord>(request()).id;
+  finish(id);
+  restart();
+  CHECK(ask<JobRecord>(GetJob{{}, "mine"}).id == id);
+  ask<Refused>(request());
+  ask(DeleteJob{id});
+  CHECK(ask<JobRecord>(request()).id != id);
+}
+
+TEST_CASE("a part of a job shares its turn, its files and its counts, and is not listed") {
+  Head head({.admitted_jobs = 1});
+  const Owner node = head.add_node();
+  AddJob whole = head.job_request(node);
+  whole.files = {"hash of files", "files"};
+  const JobId parent = head.ask<JobRecord>(whole).id;
+  const auto part = [&] {
+    AddJob add = head.job_request(node, "part");
+    add.parent = parent;
+    return add;
+  };
+  const auto early = head.ask<JobRecord>(part());
+  const auto late = head.ask<JobRecord>(part());
+  CHECK_FALSE(early.queued);
+  CHECK(early.files_hash == "hash of files");
+  head.ask(FinishJob{early.id, {JobState::succeeded}, {.finished = 2}});
+  head.restart();
+  CHECK(head.job_ids() == std::vector{parent});
+  head.ask(FinishJob{parent, {JobState::succeeded}, {.finished = 1}});
+  head.ask<Refused>(part());
+  head.ask(FinishJob{late.id, {JobState::stopped}, {.finished = 4}});
+  CHECK(head.job(parent).tasks.finished == 7);
+  CHECK(head.forgotten == std::vector{early.id, late.id});
+  CHECK_FALSE(head.libraries.contains("hash of part"));
+}
+
 TEST_CASE_FIXTURE(Head, "a lost node's running jobs fail and say why, and no others do") {
   const Owner lost = add_node("a");
   const JobId ended = add_job(lost);

@@ -48,19 +48,25 @@ struct AddJob {
   /// Its hash is empty if the job has no files.
   PutLibrary files;
   int32_t priority = 0;
+  std::string submission_id;
+  std::string submission;
+  JobId parent{};
 };
 struct FinishJob {
   JobId job{};
   JobOutcome outcome;
   TaskCounts tasks;
+  std::string last_output;
 };
-/// Answered with the newest JobRecords, oldest first.
+/// Answered with the newest JobRecords that have no parent, oldest first.
 struct ListJobs {
   uint32_t limit = 0;
 };
 /// Answered with the JobRecord, or Nothing.
 struct GetJob {
   JobId job{};
+  /// It is tried first.
+  std::string submission_id;
 };
 struct DeleteJob {
   JobId job{};

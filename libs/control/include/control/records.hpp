@@ -83,6 +83,13 @@ struct JobRecord {
   /// When it was added, and from its admission on, when that was.
   int64_t started_ms = 0;
   int64_t ended_ms = 0;
+  /// Of an entrypoint, which came through Ray's Jobs API: an id that no other job has, and opaque details.
+  std::string submission_id;
+  std::string submission;
+  /// The entrypoint that submitted it, if one did. It is then a part of that job, and is not listed itself.
+  JobId parent{};
+  /// Of a job that failed: the end of its log.
+  std::string last_output;
 
   /// True of a queued job too.
   bool running() const { return outcome.state == JobState::running; }

@@ -7,6 +7,7 @@
 
 #include <kj/async-io.h>
 
+#include <functional>
 #include <memory>
 
 #include "base/time.hpp"
@@ -53,6 +54,11 @@ class Routes {
 
   /// The promise never breaks, and takes `answer_timeout` at most: a failure is a response too.
   kj::Promise<Response> handle(const Request& request);
+
+  /// For routes that are defined elsewhere: runs `work`, which calls on `head()`, with those same promises.
+  using Work = std::function<kj::Promise<Response>()>;
+  kj::Promise<Response> perform(const Work& work, bool only_reads);
+  Head& head() { return *head_; }
 
  private:
   std::unique_ptr<Head> head_;
