@@ -11,6 +11,8 @@ namespace rt::raylet {
 namespace {
 
 constexpr size_t page_bytes = 64 * limits::kib;
+/// One long record can make a page this large. In a damaged log, no start may be found within reach.
+constexpr size_t most_page_bytes = 2 * service::max_record_text_bytes;
 /// A search answers by then, with the offset to go on from.
 constexpr Duration search_time = 100ms;
 constexpr size_t matches_per_answer = 1000;
@@ -93,7 +95,7 @@ Json read_lines(const std::string& path, const LineQuery& query) {
   if (!query.search.empty()) {
     lines = search(path, query.search, next);
   } else {
-    const uint64_t wanted = query.is_backwards ? end - start : page_bytes;
+    const uint64_t wanted = query.is_backwards ? std::min(end - start, most_page_bytes) : page_bytes;
     const service::LogPage page = service::read_job_log(path, start, wanted);
     for (const LogRecord& record : page.records) lines.push_back(describe(record, record.text));
     next = page.next_offset;

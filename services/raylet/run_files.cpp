@@ -58,7 +58,9 @@ Json list_runs(const service::Home& home, size_t limit) {
     if (rows.size() >= limit) break;
     try {
       const Json runs = Json::parse(read_part(run_file(home, JobId{job}), Part::summary));
-      for (const Json& run : runs.items()) rows.emplace_back(run).set("job", job);
+      for (const Json& run : runs.items()) {
+        if (run.is<Json::Object>()) rows.emplace_back(run).set("job", job);
+      }
     } catch (const Failure&) {
       // The job's own page says what is wrong with its file.
       continue;

@@ -47,19 +47,21 @@ std::string read_at(const Fd& file, const std::string& path, uint64_t offset, si
   return bytes;
 }
 
-/// The first offset from which records lead to the very end of `bytes`.
-std::optional<size_t> first_whole_record(std::string_view bytes) {
-  std::vector<bool> leads_to_end(bytes.size() + 1);
-  leads_to_end.back() = true;
+/// The first offset from which records lead to the end of `bytes`, or with `may_be_torn` past it.
+std::optional<size_t> first_record(std::string_view bytes, bool may_be_torn) {
+  // The second half of a frame can pass for the start of one, but then has text for its pid.
+  constexpr uint32_t largest_pid = 1 << 22;
+  std::vector<bool> leads_to_end(bytes.size());
   std::optional<size_t> first;
   for (size_t end = bytes.size(); end >= sizeof(Frame); --end) {
     const size_t at = end - sizeof(Frame);
     Frame frame{};
     std::memcpy(&frame, &bytes[at], sizeof frame);
+    if (!is_sound(frame) || frame.pid > largest_pid) continue;
     const size_t next = end + frame.function_bytes + frame.text_bytes;
-    if (!is_sound(frame) || next > bytes.size() || !leads_to_end[next]) continue;
-    leads_to_end[at] = true;
-    first = at;
+    const bool is_last = next + sizeof(Frame) > bytes.size();
+    leads_to_end[at] = is_last ? may_be_torn || next == bytes.size() : leads_to_end[next];
+    if (leads_to_end[at]) first = at;
   }
   return first;
 }
@@ -70,8 +72,10 @@ uint64_t log_offset_before(const std::string& path, uint64_t end, size_t bytes) 
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   for (const size_t reach : {bytes, max_record_bytes}) {
     if (!file || end <= reach + file_header.size()) return 0;
-    if (const auto first = first_whole_record(read_at(file, path, end - reach, reach)))
-      return end - reach + *first;
+    const std::string window = read_at(file, path, end - reach, reach);
+    for (const bool may_be_torn : {false, true}) {
+      if (const std::optional<size_t> first = first_record(window, may_be_torn)) return end - reach + *first;
+    }
   }
   return 0;
 }

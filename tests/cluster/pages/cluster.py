@@ -28,11 +28,11 @@ def eventually(condition, describe=lambda: ""):
 
 
 class Cluster:
-    def __init__(self, *flags):
+    def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="rt-pages-"))
         self.homes = ["home"]
         self.submitters = []
-        self.flags = ["--node-name", "near", "--num-cpus", "2", "--resources", "disk=1", *flags]
+        self.flags = ["--node-name", "near", "--num-cpus", "2", "--resources", "disk=1", "--max-running-jobs", "1"]
         self.start()
 
     def start(self):

@@ -72,6 +72,13 @@ class Pages(ClusterTest):
                 self.assertEqual(self.browser.texts("main img, main b, .banner:not([hidden])"), [])
                 self.assertLessEqual(self.browser.script("return document.documentElement.scrollWidth"), 360)
 
+    def test_a_queued_job_says_behind_whom_it_waits(self):
+        for count in (1, 2, 3):
+            self.cluster.submit("block")
+            eventually(lambda: len(self.cluster.get("jobs")) == count)
+        self.browser.open("/jobs/3")
+        self.browser.see("Running job 1 Behind job 2", "[aria-label='Why it waits']")
+
     def test_the_first_cause_of_a_failure_is_on_top(self):
         self.cluster.run("fail", check=False)
         self.browser.open("/jobs/1")

@@ -30,6 +30,22 @@ TEST_CASE_FIXTURE(Log, "a log's bytes are those of format 1") {
   CHECK(read_file(file) == "rtlog01\n\3\0\0\0\1\0\1\1\2\1\0\0\3\0\0\0fhi\n"s);
 }
 
+TEST_CASE_FIXTURE(Log, "the start of a record is found backwards, from a torn one too") {
+  constexpr size_t reach = 500;
+  std::vector<uint64_t> starts;
+  JobLogWriter writer(file);
+  for (uint32_t index = 0; index < 100; ++index) {
+    starts.push_back(writer.size());
+    writer.append(
+        {.function = "f", .pid = 1 + index, .node = NodeId{1}, .text = std::string(5 + index % 9, 'x')});
+    writer.flush();
+  }
+  CHECK(log_offset_before(file, reach, reach) == 0);
+  for (uint64_t end = 2 * reach; end <= writer.size(); ++end)
+    REQUIRE(log_offset_before(file, end, reach) ==
+            *std::lower_bound(starts.begin(), starts.end(), end - reach));
+}
+
 TEST_CASE_FIXTURE(Log, "records come back as written, however small the pages") {
   JobLogWriter writer(file);
   writer.append(from_driver);

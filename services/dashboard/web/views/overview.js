@@ -1,13 +1,14 @@
 // A job's first tab: what went wrong, how far each function is, and what waits.
 import { address } from '../lib/address.js';
-import { getPage } from '../lib/api.js';
+import { get, getPage } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { bytes, count, counted, duration, moment } from '../lib/format.js';
-import { card, facts, link, note, silentNote, taskLink } from '../parts/basics.js';
+import { card, facts, jobLink, link, note, silentNote, taskLink } from '../parts/basics.js';
 import { table } from '../parts/table.js';
 import { demandCard, progress } from '../parts/work.js';
 
 const MOST_FAILURES = 20;
+const MOST_NAMED = 10;
 
 const tasksOf = (row, state) => address(`/jobs/${row.job}/tasks`, { state, name: row.function });
 
@@ -50,11 +51,25 @@ function functionTable(job, functions) {
   ], functions, nothing);
 }
 
+async function placeInQueue(job) {
+  const jobs = await get('jobs');
+  const running = jobs.filter((other) => other.state === 'running');
+  const isAhead = (other) => other.state === 'queued' && (other.priority - job.priority || job.id - other.id) > 0;
+  const some = (list) => list.length > 0 && [
+    list.slice(0, MOST_NAMED).map((other, index) => [index ? ', ' : 'job ', jobLink(other.id)]),
+    list.length > MOST_NAMED && ` and ${count(list.length - MOST_NAMED)} more`,
+  ];
+  return card('Why it waits',
+    h('p.reason', 'As many jobs run as ', h('code', '--max-running-jobs'), ' allows.'),
+    facts([['Running', some(running)], ['Behind', some(jobs.filter(isAhead))]]));
+}
+
 export async function overview(job) {
   const [functions, demand] =
     await Promise.all([getPage('functions', { job: job.id }), getPage('demand', { job: job.id, limit: 20 })]);
   return [
-    h('div.stack', silentNote(functions.silent), failures(job, functions.rows)),
+    h('div.stack', silentNote(functions.silent), job.state === 'queued' && (await placeInQueue(job)),
+      failures(job, functions.rows)),
     card('Progress', functionTable(job, functions.rows)),
     h('div.stack', demandCard(demand)),
     card('About', facts([
