@@ -153,6 +153,7 @@ class Server final : public proto::Raylet::Server {
     status.setSpilledBytes(now.spilled_bytes);
     status.setSentBytes(now.sent_bytes);
     status.setWorkers(now.workers);
+    status.setOverheadCpus(now.overhead_cpus);
     samples_.write(status);
     wire::write(status.initPendingDemand(now.pending.size()), now.pending);
     return kj::READY_NOW;

@@ -40,7 +40,7 @@ void block() {
   rt::Run(markup).table(markup, {markup}, {{markup}});
   say(markup);
   const auto first = rt::remote<hold>("first");
-  const auto second = rt::remote<hold>("second");
+  const auto second = rt::with({.overhead_cpus = 0.5}).remote<hold>("second");
   const auto third = rt::with({.name = markup}).remote<hold>("third");
   rt::get(rt::remote<combine>(first, third));
 }

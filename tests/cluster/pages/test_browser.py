@@ -26,6 +26,7 @@ class Pages(ClusterTest):
         browser = self.browser
         browser.see("None yet")
         submitter = self.cluster.submit("block", name="sorter")
+        browser.see("1.5 granted 0.5 overhead 0 free", "[aria-label=CPUs]")
         browser.click("sorter")
         browser.see("running", ".heading .badge")
         browser.see("hold 0 of 3", "tbody tr")
