@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t page_bytes = 64 * limits::kib;
 /// One long record can make a page this large. In a damaged log, no start may be found within reach.
-constexpr size_t most_page_bytes = 2 * service::max_record_text_bytes;
+constexpr size_t most_page_bytes = 3 * service::max_record_text_bytes;
 /// A search answers by then, with the offset to go on from.
 constexpr Duration search_time = 100ms;
 constexpr size_t matches_per_answer = 1000;

@@ -47,21 +47,25 @@ std::string read_at(const Fd& file, const std::string& path, uint64_t offset, si
   return bytes;
 }
 
-/// The first offset from which records lead to the end of `bytes`, or with `may_be_torn` past it.
-std::optional<size_t> first_record(std::string_view bytes, bool may_be_torn) {
+/// Where the longest chain of whole records starts that leads to the end of `bytes`, or to a torn record
+/// there.
+std::optional<size_t> first_record(std::string_view bytes) {
   // The second half of a frame can pass for the start of one, but then has text for its pid.
   constexpr uint32_t largest_pid = 1 << 22;
-  std::vector<bool> leads_to_end(bytes.size());
+  constexpr int32_t no_chain = -1;
+  std::vector<int32_t> chain(bytes.size() + 1, 0);
   std::optional<size_t> first;
   for (size_t end = bytes.size(); end >= sizeof(Frame); --end) {
     const size_t at = end - sizeof(Frame);
     Frame frame{};
     std::memcpy(&frame, &bytes[at], sizeof frame);
-    if (!is_sound(frame) || frame.pid > largest_pid) continue;
     const size_t next = end + frame.function_bytes + frame.text_bytes;
-    const bool is_last = next + sizeof(Frame) > bytes.size();
-    leads_to_end[at] = is_last ? may_be_torn || next == bytes.size() : leads_to_end[next];
-    if (leads_to_end[at]) first = at;
+    if (!is_sound(frame) || frame.pid > largest_pid) {
+      chain[at] = no_chain;
+    } else if (next <= bytes.size()) {
+      chain[at] = chain[next] == no_chain ? no_chain : chain[next] + 1;
+    }
+    if (chain[at] > (first ? chain[*first] : 0)) first = at;
   }
   return first;
 }
@@ -70,12 +74,10 @@ std::optional<size_t> first_record(std::string_view bytes, bool may_be_torn) {
 
 uint64_t log_offset_before(const std::string& path, uint64_t end, size_t bytes) {
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  for (const size_t reach : {bytes, max_record_bytes}) {
+  for (const size_t reach : {bytes, 2 * max_record_bytes}) {
     if (!file || end <= reach + file_header.size()) return 0;
-    const std::string window = read_at(file, path, end - reach, reach);
-    for (const bool may_be_torn : {false, true}) {
-      if (const std::optional<size_t> first = first_record(window, may_be_torn)) return end - reach + *first;
-    }
+    if (const std::optional<size_t> first = first_record(read_at(file, path, end - reach, reach)))
+      return end - reach + *first;
   }
   return 0;
 }

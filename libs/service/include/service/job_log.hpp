@@ -50,7 +50,7 @@ struct LogPage {
 LogPage read_job_log(const std::string& path, uint64_t offset, size_t max_bytes = default_log_read_bytes);
 
 /// The start of a record about `bytes` before `end`, or 0. Records have no marks between them, so it takes
-/// the first place from which sound records lead to `end`.
+/// the place from which the most sound records lead to `end`.
 uint64_t log_offset_before(const std::string& path, uint64_t end, size_t bytes);
 
 /// Adds `record` to `bytes` as it is framed in the file.

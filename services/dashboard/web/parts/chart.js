@@ -113,13 +113,17 @@ class Chart extends Widget {
     const y = (value) => floor - ((floor - MARGIN.top) * (value - up.low)) / (up.high - up.low);
     const [marks, tip] = this.cursor === null ? [] : this.reading(across, x, y, floor);
     const grid = up.ticks.map((tick) => `M${MARGIN.left},${Math.round(y(tick)) + 0.5}H${right}`).join('');
+    const label = (tick) => {
+      const text = across.format(tick);
+      return svg('text', { x: Math.min(x(tick), width - 3.2 * text.length), y: height - 5 }, text);
+    };
     const named = series.filter((line) => line.name);
     const key = (line) => h('li', h('span', { class: `swatch ${line.style}`, style: colorOf(line.color) }), line.name);
     patch(this, [
       svg('svg', { width, height, 'aria-hidden': 'true' },
         svg('path.grid', { d: grid }),
         svg('g.ends', up.ticks.map((tick) => svg('text', { x: MARGIN.left - 8, y: y(tick) + 4 }, formatY(tick)))),
-        svg('g.middles', across.ticks.map((tick) => svg('text', { x: x(tick), y: height - 5 }, across.format(tick)))),
+        svg('g.middles', across.ticks.map(label)),
         svg('g', series.map((line) => drawLine(line, x, y, floor))),
         marks),
       h('ul.legend', named.slice(0, MOST_NAMED).map(key),
