@@ -49,9 +49,16 @@ class Browser:
         self.driver.get(self.url + address)
         self.await_view(address)
 
+    def move_to(self, address):
+        """As the back button would, which is much quicker than loading the document again."""
+        self.script("history.pushState(null, '', arguments[0]); dispatchEvent(new PopStateEvent('popstate'))", address)
+        self.await_view(address)
+
     def await_view(self, address):
         shown = "return document.querySelector('main')?.dataset.address"
-        eventually(lambda: self.script(shown) == address, lambda: f"{address}, but {self.script(shown)}: {self.errors()}")
+        eventually(
+            lambda: self.script(shown) == address, lambda: f"{address}, but {self.script(shown)}: {self.errors()}"
+        )
 
     def texts(self, selector):
         """With each run of blanks as one space."""

@@ -67,7 +67,7 @@ class Pages(ClusterTest):
         self.browser.resize(360, 700)
         for view in VIEWS:
             with self.subTest(view):
-                self.browser.open(view)
+                self.browser.move_to(view)
                 if view in places:
                     self.browser.see(MARKUP, places[view])
                 self.assertEqual(self.browser.texts("main img, main b, .banner:not([hidden])"), [])
@@ -76,13 +76,13 @@ class Pages(ClusterTest):
     def test_a_queued_job_says_behind_whom_it_waits(self):
         for count in (1, 2, 3):
             self.cluster.submit("block")
-            eventually(lambda: len(self.cluster.get("jobs")) == count)
-        self.browser.open("/jobs/3")
+            eventually(lambda wanted=count: len(self.cluster.get("jobs")) == wanted)
+        self.browser.move_to("/jobs/3")
         self.browser.see("Running job 1 Behind job 2", "[aria-label='Why it waits']")
 
     def test_the_first_cause_of_a_failure_is_on_top(self):
         self.cluster.run("fail", check=False)
-        self.browser.open("/jobs/1")
+        self.browser.move_to("/jobs/1")
         first, second, last = self.browser.texts(".failure")
         self.assertRegex(first, r"^First cause.*parse.*TaskError")
         self.assertIn(f"cannot parse {MARKUP}", first)
@@ -91,7 +91,7 @@ class Pages(ClusterTest):
 
     def test_a_long_log_shows_its_end_and_is_searched_from_its_start(self):
         self.cluster.run("chatter", 200_000)
-        self.browser.open("/jobs/1/log")
+        self.browser.move_to("/jobs/1/log")
         self.browser.see("line 199999 of", ".lines div:last-child")
         before = self.browser.texts(".lines div:first-child")
         self.browser.click("Show earlier lines")
@@ -137,7 +137,9 @@ class Pages(ClusterTest):
 
     def test_the_theme_follows_the_system_until_it_is_chosen(self):
         def is_dark():
-            return int(self.browser.script("return getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")) < 99
+            return (
+                int(self.browser.script("return getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")) < 99
+            )
 
         self.browser.prefer("dark")
         self.assertTrue(is_dark())
@@ -150,7 +152,7 @@ class Pages(ClusterTest):
     def test_a_page_says_what_is_missing(self):
         self.browser.open("/jobs/9")
         self.browser.see("there is no job 9")
-        self.browser.open("/")
+        self.browser.move_to("/")
         self.browser.driver.delete_all_cookies()
         self.browser.see("rt dashboard", ".banner")
         self.cluster.rt("stop")

@@ -87,7 +87,16 @@ class Publishing(ClusterTest):
 
     def test_each_mistake_gets_its_own_words(self):
         result = self.cluster.run("misuse")
-        refusals = ["is empty", "finite", "a row of 2", "256 KiB", "use letters", "reserved", "ascending", "cannot gain"]
+        refusals = [
+            "is empty",
+            "finite",
+            "a row of 2",
+            "256 KiB",
+            "use letters",
+            "reserved",
+            "ascending",
+            "cannot gain",
+        ]
         for words, line in zip(refusals, result.stdout.splitlines(), strict=True):
             self.assertIn(words, line)
         for words in ["malformed", "may have 1000 runs", "`twice` already"]:

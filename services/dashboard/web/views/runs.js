@@ -6,7 +6,7 @@ import { count, moment, number } from '../lib/format.js';
 import { badge, card, empty, heading, link, note, silentNote } from '../parts/basics.js';
 import { chart } from '../parts/chart.js';
 import { menu, pageOf, pager, searchBox, toolbar } from '../parts/filters.js';
-import { table } from '../parts/table.js';
+import { cell, table } from '../parts/table.js';
 
 const ROWS_A_PAGE = 50;
 const RUNS_A_PAGE = 5;
@@ -41,11 +41,11 @@ function tableCard({ name, columns, rows }) {
     return h('th', { class: classes[index], scope: 'col', 'aria-sort': order },
       link(addressWith({ sort: next }), column));
   };
-  const cell = (value, index) => h('td', { class: classes[index] }, typeof value === 'number' ? number(value) : value);
+  const show = (value, index) => cell(typeof value === 'number' ? number(value) : value, classes[index]);
   return card(name, h('div.scroll.tall', { tabindex: 0 },
     h('table',
       h('thead', h('tr', columns.map(title))),
-      h('tbody', sorted(columns, rows).map((row) => h('tr', row.map(cell)))))));
+      h('tbody', sorted(columns, rows).map((row) => h('tr', row.map(show)))))));
 }
 
 function runSection(run) {
