@@ -44,10 +44,6 @@ constexpr std::array<LookAlike, 11> look_alikes{{
     {"\u201D", '"'},
 }};
 
-bool is_ascii(std::string_view text) {
-  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
-}
-
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
@@ -63,6 +59,10 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }
 
 }  // namespace
+
+bool is_ascii(std::string_view text) {
+  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
+}
 
 std::string_view trim(std::string_view text) {
   const auto is_padding = [](char c) { return c == ' ' || c == '\t' || c == '\0'; };
@@ -116,7 +116,7 @@ bool is_missing_word(std::string_view text) {
   // Case matters here: Na is an element and Nan is a name.
   constexpr std::array words{"?"sv,    "NA"sv,   "N/A"sv,  "n/a"sv,  "NaN"sv, "nan"sv,
                              "NULL"sv, "null"sv, "#N/A"sv, "<NA>"sv, "\\N"sv};
-  return std::find(words.begin(), words.end(), text) != words.end();
+  return text.size() <= 4 && std::find(words.begin(), words.end(), text) != words.end();
 }
 
 bool is_missing_number(std::string_view text) {

@@ -1,7 +1,10 @@
 #include "column_builder.hpp"
 
+#include "prefault.hpp"
+
 #include <table/cell_text.hpp>
 #include <table/dates.hpp>
+#include <table/numbers.hpp>
 
 #include <cmath>
 
@@ -16,10 +19,34 @@ ColumnBuilder::ColumnBuilder(ColumnReading plan, std::size_t expected_rows, Cont
   state_ == State::words ? spellings_.codes.reserve(expected_rows) : numbers_.reserve(expected_rows);
 }
 
-void ColumnBuilder::add_again(std::size_t row, std::string_view cell, std::size_t line) {
-  if (row >= rows_to_repeat_) return;
-  const std::int32_t code = spellings_.codes[row] = code_of(cell, line);
-  if (code != Column::missing_code) spellings_.lines[code] = std::min(spellings_.lines[code], line);
+void ColumnBuilder::add(const Cells& cells) {
+  if (state_ == State::numbers) prefault_ahead(numbers_, cells.rows.size());
+  if (state_ == State::words) prefault_ahead(spellings_.codes, cells.rows.size());
+  std::size_t row = 0;
+  for (; row < cells.rows.size() && state_ != State::words; ++row) {
+    const std::string_view cell = cells.text(row);
+    if (double value = 0;
+        state_ == State::numbers && parse_short_number(cell, decimal_, value) && !is_declared_missing(cell)) {
+      numbers_.push_back(value);
+    } else if (!add_value(cell)) {
+      start_words();
+      break;
+    }
+  }
+  if (spellings_.words.outgrows_cache()) {
+    for (std::size_t ahead = row; ahead < cells.rows.size(); ++ahead)
+      spellings_.words.prefetch(cells.text(ahead));
+  }
+  for (; row < cells.rows.size(); ++row)
+    spellings_.codes.push_back(code_of(cells.text(row), cells.line(row)));
+}
+
+void ColumnBuilder::add_again(std::size_t first_row, const Cells& cells) {
+  for (std::size_t row = 0; row < cells.rows.size() && first_row + row < rows_to_repeat_; ++row) {
+    const std::int32_t code = spellings_.codes[first_row + row] = code_of(cells.text(row), cells.line(row));
+    if (code != Column::missing_code)
+      spellings_.lines[code] = std::min(spellings_.lines[code], cells.line(row));
+  }
 }
 
 ColumnData ColumnBuilder::finish() && {
@@ -60,13 +87,12 @@ std::optional<double> ColumnBuilder::value_of(std::string_view cell) {
   return time;
 }
 
-void ColumnBuilder::start_words(std::string_view cell, std::size_t line) {
+void ColumnBuilder::start_words() {
   state_ = State::words;
   rows_to_repeat_ = numbers_.size();
   spellings_.codes.reserve(numbers_.capacity());
   spellings_.codes.resize(rows_to_repeat_);
   numbers_ = std::vector<double>();
-  spellings_.codes.push_back(code_of(cell, line));
 }
 
 }  // namespace rt::table::internal

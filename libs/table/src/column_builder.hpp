@@ -4,10 +4,19 @@
 #pragma once
 
 #include "column_type.hpp"
-
-#include <table/numbers.hpp>
+#include "scanner.hpp"
 
 namespace rt::table::internal {
+
+/// One column of a few rows. Taking them together keeps the processor's guesses right, and its cache warm.
+struct Cells {
+  std::span<const Record> rows;
+  std::size_t field = 0;
+  std::size_t lines_before = 0;
+
+  std::string_view text(std::size_t row) const { return rows[row].fields[field]; }
+  std::size_t line(std::size_t row) const { return lines_before + rows[row].line; }
+};
 
 /// Collects the cells of one column.
 class ColumnBuilder {
@@ -15,22 +24,12 @@ class ColumnBuilder {
   /// A column that is planned as text stays text whatever it holds. Any other may turn out otherwise.
   ColumnBuilder(ColumnReading plan, std::size_t expected_rows, Context& context);
 
-  /// Takes the next row's cell.
-  void add(std::string_view cell, std::size_t line) {
-    double value = 0;
-    if (state_ == State::words) {
-      spellings_.codes.push_back(code_of(cell, line));
-    } else if (state_ == State::numbers && parse_short_number(cell, decimal_, value) &&
-               !is_declared_missing(cell)) {
-      numbers_.push_back(value);
-    } else if (!add_value(cell)) {
-      start_words(cell, line);
-    }
-  }
+  /// Takes the next rows' cells.
+  void add(const Cells& cells);
 
   /// How many rows from the top must be given to `add_again`.
   std::size_t rows_to_repeat() const { return rows_to_repeat_; }
-  void add_again(std::size_t row, std::string_view cell, std::size_t line);
+  void add_again(std::size_t first_row, const Cells& cells);
 
   /// Whether every cell so far was empty.
   bool is_blank() const { return state_ == State::undecided && missing_words_.empty(); }
@@ -42,7 +41,7 @@ class ColumnBuilder {
 
   bool add_value(std::string_view cell);
   std::optional<double> value_of(std::string_view cell);
-  void start_words(std::string_view cell, std::size_t line);
+  void start_words();
 
   bool is_declared_missing(std::string_view cell) const {
     return has_declared_ && context_.is_declared_missing(cell);

@@ -1,7 +1,10 @@
 #include "column_type.hpp"
 
 #include <table/cell_text.hpp>
+#include <table/dates.hpp>
 #include <table/numbers.hpp>
+
+#include <random>
 
 namespace rt::table::internal {
 namespace {
@@ -14,6 +17,30 @@ std::optional<char> decimal_of(const Dictionary& words, std::optional<char> file
   DecimalVotes votes;
   for (std::size_t word = 0; word < std::min(words.size(), max_votes); ++word) votes.add(words[word]);
   return votes.winner() ? votes.winner() : file_decimal;
+}
+
+/// A look at a few rows spares a million names the test of whether most of them are numbers. If half did fit,
+/// the chance that under a tenth of the sample does would be below 1e-40.
+bool may_be_mostly(bool (*fits)(std::string_view), const Spellings& cells) {
+  constexpr std::size_t sample_rows = 256;
+  if (cells.words.size() <= 4 * sample_rows) return true;
+  std::minstd_rand random;
+  std::size_t fitting = 0;
+  for (std::size_t i = 0; i < sample_rows; ++i) {
+    const std::int32_t code = cells.codes[random() % cells.codes.size()];
+    if (code == Column::missing_code || is_missing_number(cells.words[code]) || fits(cells.words[code]))
+      ++fitting;
+  }
+  return 10 * fitting >= sample_rows;
+}
+
+/// Whether each word is a level as it stands.
+bool are_tidy(const Dictionary& words) {
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    if (is_missing_word(words[word]) || (!is_ascii(words[word]) && tidy(words[word]) != words[word]))
+      return false;
+  }
+  return true;
 }
 
 /// Near twins stay apart, since case can matter, but they are more often a slip. Free text is not checked.
@@ -80,8 +107,8 @@ ColumnData infer_column(const ColumnReading& plan, Spellings cells, Context& con
   const Remarks remarks{plan.name, cells, context};
   const std::optional<char> decimal = decimal_of(cells.words, plan.decimal, context);
   std::optional<ColumnData> column = boolean_column(remarks);
-  if (!column) column = date_column(plan, remarks);
-  if (!column) column = number_column(decimal, remarks);
+  if (!column && may_be_mostly(is_date, cells)) column = date_column(plan, remarks);
+  if (!column && may_be_mostly(is_number, cells)) column = number_column(decimal, remarks);
   if (!column) column = text_column(plan.name, std::move(cells), context);
   column->name = plan.name;
   column->decimal = decimal;
@@ -91,6 +118,10 @@ ColumnData infer_column(const ColumnReading& plan, Spellings cells, Context& con
 ColumnData text_column(std::string name, Spellings cells, Context& context) {
   remark_on_twins({name, cells, context});
   ColumnData column{.name = std::move(name), .type = ColumnType::text, .codes = std::move(cells.codes)};
+  if (are_tidy(cells.words)) {
+    column.levels = std::move(cells.words);
+    return column;
+  }
   std::vector<std::int32_t> levels(cells.words.size(), Column::missing_code);
   for (std::size_t word = 0; word < levels.size(); ++word) {
     const std::string text = tidy(cells.words[word]);

@@ -30,36 +30,47 @@ std::vector<ColumnBuilder> make_builders(const Parts& parts, Context& context) {
   return builders;
 }
 
+/// Reads on into `batch`, and gives the rows that it now holds: none at the end.
+std::span<const Record> next_rows(RowReader& reader, std::span<Record> batch) {
+  std::size_t count = 0;
+  while (count < batch.size() && reader.next(batch[count])) ++count;
+  return batch.first(count);
+}
+
+std::vector<Record> make_batch(std::size_t columns) {
+  constexpr std::size_t cells_in_cache = 1024;
+  return std::vector<Record>(std::clamp<std::size_t>(cells_in_cache / columns, 8, 64));
+}
+
 /// Returns the number of rows.
 std::size_t fill(std::span<ColumnBuilder> builders, const Parts& parts, Context& context) {
   const std::string_view source = context.source;
-  Record row;
-  std::size_t rows = 0;
+  std::vector<Record> batch = make_batch(builders.size());
+  std::size_t count = 0;
   for (std::size_t part = 0; part < parts.size(); ++part) {
     context.source = parts[part].name();
-    const std::span<const std::size_t> fields = parts[part].fields();
     RowReader reader = parts[part].rows(context);
-    for (; reader.next(row); ++rows) {
-      const std::size_t line = context.files[part].lines_before + row.line;
-      for (std::size_t i = 0; i < fields.size(); ++i) builders[i].add(row.fields[fields[i]], line);
+    for (std::span<const Record> rows; !(rows = next_rows(reader, batch)).empty(); count += rows.size()) {
+      for (std::size_t i = 0; i < builders.size(); ++i)
+        builders[i].add({rows, parts[part].fields()[i], context.files[part].lines_before});
     }
     reader.report(context);
   }
   context.source = source;
-  return rows;
+  return count;
 }
 
 /// Gives the columns that turned from values to words the rows before the turn.
 void repeat_rows(std::span<ColumnBuilder> builders, const Parts& parts, const Context& context) {
   std::size_t wanted = 0;
   for (const ColumnBuilder& builder : builders) wanted = std::max(wanted, builder.rows_to_repeat());
-  Record row;
-  for (std::size_t part = 0, index = 0; index < wanted; ++part) {
-    const std::span<const std::size_t> fields = parts[part].fields();
-    for (RowReader reader = parts[part].rows(context); index < wanted && reader.next(row); ++index) {
-      const std::size_t line = context.files[part].lines_before + row.line;
-      for (std::size_t i = 0; i < fields.size(); ++i)
-        builders[i].add_again(index, row.fields[fields[i]], line);
+  std::vector<Record> batch = make_batch(builders.size());
+  for (std::size_t part = 0, done = 0; done < wanted; ++part) {
+    RowReader reader = parts[part].rows(context);
+    for (std::span<const Record> rows; done < wanted && !(rows = next_rows(reader, batch)).empty();
+         done += rows.size()) {
+      for (std::size_t i = 0; i < builders.size(); ++i)
+        builders[i].add_again(done, {rows, parts[part].fields()[i], context.files[part].lines_before});
     }
   }
 }

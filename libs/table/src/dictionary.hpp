@@ -16,13 +16,22 @@ class Dictionary {
   /// The code of `text`, which is `size() - 1` if it is new.
   std::int32_t add(std::string_view text) {
     if (2 * size() >= slots_.size()) grow();
-    std::int32_t& slot = slot_of(text);
-    if (slot == vacant) {
-      slot = static_cast<std::int32_t>(size());
-      text_ += text;
-      offsets_.push_back(text_.size());
+    const std::uint32_t key = hash(text);
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = key & mask;
+    for (; slots_[at].code != vacant; at = (at + 1) & mask) {
+      if (slots_[at].key == key && (*this)[slots_[at].code] == text) return slots_[at].code;
     }
-    return slot;
+    slots_[at] = {key, static_cast<std::int32_t>(size())};
+    text_ += text;
+    offsets_.push_back(text_.size());
+    return slots_[at].code;
+  }
+
+  /// With many texts, `add` waits for memory unless it was told of its text a little earlier.
+  bool outgrows_cache() const { return slots_.size() > 32'768; }
+  void prefetch(std::string_view text) const {
+    __builtin_prefetch(&slots_[hash(text) & (slots_.size() - 1)]);
   }
 
   std::size_t size() const { return offsets_.size() - 1; }
@@ -35,8 +44,14 @@ class Dictionary {
  private:
   static constexpr std::int32_t vacant = -1;
 
+  /// The hash spares a look at most other texts, and at all of them when the table grows.
+  struct Slot {
+    std::uint32_t key = 0;
+    std::int32_t code = vacant;
+  };
+
   /// Most cells are a word or two, for which the standard hash spends longer on the call than on the bytes.
-  static std::uint64_t hash(std::string_view text) {
+  static std::uint32_t hash(std::string_view text) {
     std::uint64_t state = text.size();
     const auto mix = [&](std::uint64_t word) {
       state = (state ^ word) * 0x9E3779B97F4A7C15;
@@ -55,23 +70,22 @@ class Dictionary {
       for (char c : text) mix(static_cast<unsigned char>(c));
     }
     mix(0);
-    return state;
-  }
-
-  std::int32_t& slot_of(std::string_view text) {
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t at = hash(text) & mask;
-    while (slots_[at] != vacant && (*this)[slots_[at]] != text) at = (at + 1) & mask;
-    return slots_[at];
+    return static_cast<std::uint32_t>(state);
   }
 
   void grow() {
-    slots_.assign(std::max<std::size_t>(64, 4 * slots_.size()), vacant);
-    for (std::size_t code = 0; code < size(); ++code)
-      slot_of((*this)[code]) = static_cast<std::int32_t>(code);
+    const std::size_t count = std::max<std::size_t>(64, 2 * slots_.size());
+    std::vector<Slot> larger(count);
+    for (const Slot& slot : slots_) {
+      if (slot.code == vacant) continue;
+      std::size_t at = slot.key & (count - 1);
+      while (larger[at].code != vacant) at = (at + 1) & (count - 1);
+      larger[at] = slot;
+    }
+    slots_.swap(larger);
   }
 
-  std::vector<std::int32_t> slots_;
+  std::vector<Slot> slots_;
   std::string text_;
   std::vector<std::uint64_t> offsets_{0};
 };

@@ -1,3 +1,5 @@
+#include "prefault.hpp"
+
 #include <rt/table/csv.hpp>
 #include <table/read_file.hpp>
 #include <table/words.hpp>
@@ -50,7 +52,11 @@ std::string read_file(const std::string& path) {
 
   // One byte more than the file shows its end in the first read. A pipe has no size, so the buffer grows.
   constexpr std::size_t min_buffer_bytes = 1 << 16;
-  std::string bytes(std::max<std::size_t>(status.st_size + 1, min_buffer_bytes), '\0');
+  const std::size_t expected = std::max<std::size_t>(status.st_size + 1, min_buffer_bytes);
+  std::string bytes;
+  bytes.reserve(expected);
+  prefault(bytes.data(), expected);
+  bytes.resize(expected);
   std::size_t filled = 0;
   while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) == bytes.size()) {
     check_input_size(path, filled);

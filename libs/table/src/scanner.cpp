@@ -5,6 +5,11 @@
 #include <table/words.hpp>
 
 #include <algorithm>
+#include <bit>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace rt::table::internal {
 namespace {
@@ -15,6 +20,48 @@ std::string unescape(std::string_view text) {
   return result;
 }
 
+/// Finds where fields end, 64 bytes at a time. A loop over bytes would end on a branch that is guessed wrong
+/// whenever a field's length changes.
+class FieldEnds {
+ public:
+  FieldEnds(const char* start, const char* end, char delimiter) : end_(end), delimiter_(delimiter) {
+    load(start);
+  }
+
+  /// The first delimiter or line end at or after `from`, which never goes back.
+  const char* find(const char* from) {
+    for (;; load(from = std::max(from, block_ + block_bytes))) {
+      const std::size_t offset = from - block_;
+      if (offset < block_bytes && bits_ >> offset != 0) return from + std::countr_zero(bits_ >> offset);
+    }
+  }
+
+ private:
+  static constexpr std::size_t block_bytes = 64;
+
+  void load(const char* block) {
+    const std::size_t size = std::min<std::size_t>(block_bytes, end_ - block);
+    std::size_t at = 0;
+    block_ = block;
+    bits_ = 0;
+#ifdef __SSE2__
+    for (; at + 16 <= size; at += 16) {
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
+      const auto equal = [&](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
+      const __m128i ends = _mm_or_si128(equal(delimiter_), _mm_or_si128(equal('\n'), equal('\r')));
+      bits_ |= static_cast<std::uint64_t>(_mm_movemask_epi8(ends)) << at;
+    }
+#endif
+    for (; at < size; ++at)
+      bits_ |= std::uint64_t{block[at] == delimiter_ || block[at] == '\n' || block[at] == '\r'} << at;
+  }
+
+  const char* end_;
+  char delimiter_;
+  const char* block_ = nullptr;
+  std::uint64_t bits_ = 0;
+};
+
 }  // namespace
 
 std::size_t Record::filled() const {
@@ -22,9 +69,7 @@ std::size_t Record::filled() const {
 }
 
 Scanner::Scanner(std::string_view text, char delimiter, std::string_view source)
-    : at_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter), source_(source) {
-  for (char c : {delimiter, '\n', '\r'}) ends_field_[static_cast<unsigned char>(c)] = true;
-}
+    : at_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter), source_(source) {}
 
 bool Scanner::next(Record& record) {
   if (at_ == end_) return false;
@@ -32,20 +77,21 @@ bool Scanner::next(Record& record) {
   record.unescaped.clear();
   record.line = line_;
   const char* at = at_;
+  FieldEnds ends(at, end_, delimiter_);
   do {
     if (record.fields.size() == max_columns) {
       throw TooWide(cat({place(source_, line_), ": more than the limit of ", counted(max_columns, "column"),
                          "; keep fewer, or check the file's line ends"}));
     }
-    while (is_padding(*at)) ++at;
-    if (*at == '"') {
-      at_ = at;
+    const char* start = at;
+    while (is_padding(*start)) ++start;
+    if (*start == '"') {
+      at_ = start;
       record.fields.push_back(quoted_field(record));
       at = at_;
       continue;
     }
-    const char* const start = at;
-    const char* stop = at = field_end(at);
+    const char* stop = at = ends.find(start);
     while (stop != start && is_padding(stop[-1])) --stop;
     record.fields.emplace_back(start, stop - start);
   } while (*at++ == delimiter_);
@@ -57,11 +103,6 @@ bool Scanner::next(Record& record) {
 void Scanner::skip_to(std::size_t line) {
   Record record;
   while (line_ < line && at_ != end_) next(record);
-}
-
-const char* Scanner::field_end(const char* from) const {
-  while (!ends_field_[static_cast<unsigned char>(*from)]) ++from;
-  return from;
 }
 
 std::string_view Scanner::quoted_field(Record& record) {
@@ -84,7 +125,7 @@ std::string_view Scanner::quoted_field(Record& record) {
       ++line_;
     }
   }
-  at_ = field_end(close + 1);
+  at_ = std::find_if(close + 1, end_, [&](char c) { return c == delimiter_ || c == '\n' || c == '\r'; });
   if (!trim({close + 1, at_}).empty()) {
     // On one line this is text that happens to start with a quotation. Across lines it would swallow rows.
     if (line_ != first_line) throw unclosed();

@@ -2,7 +2,6 @@
 
 #include <rt/table/error.hpp>
 
-#include <array>
 #include <cstddef>
 #include <forward_list>
 #include <string>
@@ -49,15 +48,16 @@ class Scanner {
 
  private:
   std::string_view quoted_field(Record& record);
-  const char* field_end(const char* from) const;
-  bool is_padding(char c) const { return c == ' ' || c == '\0' || (c == '\t' && delimiter_ != '\t'); }
+  bool is_padding(char c) const {
+    return static_cast<unsigned char>(c) <= ' ' &&
+           (c == ' ' || c == '\0' || (c == '\t' && delimiter_ != '\t'));
+  }
 
   const char* at_;
   const char* end_;
   char delimiter_;
   std::string_view source_;
   std::size_t line_ = 1;
-  std::array<bool, 256> ends_field_{};
 };
 
 }  // namespace rt::table::internal

@@ -1,4 +1,5 @@
 #include "pack.hpp"
+#include "prefault.hpp"
 
 #include <rt/table/table.hpp>
 #include <table/blob.hpp>
@@ -101,6 +102,8 @@ std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std
     entry.decimal = static_cast<unsigned char>(column.decimal.value_or(0));
     entry.date_order = column.date_order ? static_cast<std::uint64_t>(*column.date_order) + 1 : 0;
     entry.type = static_cast<std::uint64_t>(column.type);
+    prefault(blob.data() + blob.size(),
+             std::span(column.numbers).size_bytes() + std::span(column.codes).size_bytes());
     entry.cells = column.type == ColumnType::text ? append(blob, column.codes) : append(blob, column.numbers);
     entry.level_offsets = append(blob, column.levels.offsets());
     entry.level_text = append(blob, column.levels.text());

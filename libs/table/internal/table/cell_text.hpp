@@ -7,6 +7,8 @@
 
 namespace rt::table::internal {
 
+bool is_ascii(std::string_view text);
+
 /// `text` without the spaces, tabs and NULs around it.
 std::string_view trim(std::string_view text);
 
