@@ -15,5 +15,6 @@ endforeach()
 set_tests_properties(libraries PROPERTIES RUN_SERIAL ON)
 
 rt_test(s3 LABEL cluster SOURCES s3_server.cpp s3_test.cpp LINK rt_learn rt_test_sandbox)
+add_dependencies(test_s3 product)
 target_include_directories(test_s3 PRIVATE "${PROJECT_SOURCE_DIR}/libs/learn/src")
 set_tests_properties(s3 PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)

@@ -114,6 +114,19 @@ TEST_SUITE("s3" * doctest::skip(!can_serve_s3())) {
     CHECK_NOTHROW(learn::check_s3_writable("s3://models/p"));
   }
 
+  TEST_CASE_FIXTURE(S3, "rt predict reads the model that rt train stored") {
+    const Sandbox box;
+    std::string table = "x,y\n";
+    for (int x = 0; x < 60; ++x) table.append(std::to_string(x)).append(x < 30 ? ",low\n" : ",high\n");
+    const Words train{"train", box.write("train.csv", table), "--label", "y", "--models", "KNeighborsUnif",
+                      "--out"};
+    const Result refused = box.rt(joined(train, {"s3://absent/m"}));
+    CHECK_MESSAGE((refused.status == 1 && contains(refused.err, "make the bucket")), refused);
+    expect_success(train, box.rt(joined(train, {"s3://models/trained"})));
+    const Result predicted = box.rt({"predict", "s3://models/trained", box.write("new.csv", "x\n3\n55\n")});
+    CHECK_MESSAGE(predicted.out == "y\nlow\nhigh\n", predicted);
+  }
+
   TEST_CASE_FIXTURE(S3, "a place that cannot be written is refused early, with the cause") {
     for (const char* url : {"s3://", "s3://a@b/c", "s3://models/../c"})
       CHECK_REFUSED(learn::check_s3_writable(url), "s3://BUCKET/PATH");

@@ -1,4 +1,4 @@
-// docs/tables.md lists the keys.
+// docs/datasets.md lists the keys.
 #include "messages.hpp"
 #include "sealed_lines.hpp"
 

@@ -1,5 +1,5 @@
 // S3 replaces one object at a time. So each upload goes under a new random name, and one small object, the
-// index, is written last and lists its files. docs/tables.md has the layout.
+// index, is written last and lists its files. docs/s3.md has the layout.
 #include "../files.hpp"
 #include "../manifest.hpp"
 #include "../messages.hpp"
