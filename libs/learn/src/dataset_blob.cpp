@@ -128,7 +128,10 @@ void DatasetWriter::set_feature(std::size_t feature, std::span<const double> cel
   constexpr double largest = std::numeric_limits<float>::max();
   std::byte* const values = blob_.data() + values_offset_;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const auto value = static_cast<float>(std::clamp(cells[rows_[i]], -largest, largest));
+    // One infinity would flatten all other values for a learner that scales them.
+    const double cell = cells[rows_[i]];
+    const auto value =
+        static_cast<float>(std::isinf(cell) ? std::nan("") : std::clamp(cell, -largest, largest));
     std::memcpy(values + (i * features_ + feature) * sizeof value, &value, sizeof value);
   }
 }

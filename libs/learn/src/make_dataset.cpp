@@ -48,6 +48,8 @@ std::vector<table::Column> choose_features(table::TableView table, Rows rows, Da
       (use == ColumnUse::constant ? constant : unique).emplace_back(column.name());
       continue;
     }
+    if (std::ranges::any_of(column.numbers(), [](double number) { return std::isinf(number); }))
+      dataset.notices.push_back(about_column(table.source(), column.name()) + "infinity is taken as missing");
     for (Feature& feature : features_of(column, rows)) {
       dataset.schema.features.push_back(std::move(feature));
       sources.push_back(column);

@@ -52,12 +52,17 @@ void ColumnBuilder::add_again(std::size_t first_row, const Cells& cells) {
 ColumnData ColumnBuilder::finish() && {
   if (plan_.verbatim) return verbatim_column(plan_.name, std::move(spellings_));
   if (plan_.type == ColumnType::text) return text_column(plan_.name, std::move(spellings_), context_);
-  if (state_ == State::words) return infer_column(plan_, std::move(spellings_), context_);
-  for (const std::string& word : missing_words_) context_.note_missing_word(word);
-  return {.name = plan_.name,
-          .type = state_ == State::dates ? ColumnType::date : ColumnType::number,
-          .decimal = plan_.decimal,
-          .numbers = std::move(numbers_)};
+  ColumnData column{.name = plan_.name,
+                    .type = state_ == State::dates ? ColumnType::date : ColumnType::number,
+                    .decimal = plan_.decimal,
+                    .numbers = std::move(numbers_)};
+  if (state_ == State::words) {
+    column = infer_column(plan_, std::move(spellings_), context_);
+  } else {
+    for (const std::string& word : missing_words_) context_.note_missing_word(word);
+  }
+  unmask_dates(column, plan_, context_);
+  return column;
 }
 
 bool ColumnBuilder::add_value(std::string_view cell) {

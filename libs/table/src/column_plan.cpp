@@ -71,7 +71,7 @@ std::vector<ColumnReading> plan_columns(const Heading& heading, Records rows, ch
   const Precedents precedents = find_precedents(heading, names, rows, options);
   const bool inherits_marks = !options.decimal && marks_carry_over(precedents, rows);
   const std::optional<char> decimal =
-      inherits_marks ? std::nullopt : choose_decimal(rows, delimiter, context);
+      inherits_marks ? std::nullopt : choose_decimal(rows, heading.names, delimiter, context);
 
   std::vector<ColumnReading> plans(names.size());
   for (std::size_t index = 0; index < plans.size(); ++index) {

@@ -78,6 +78,10 @@ std::optional<ColumnData> boolean_column(const Remarks& remarks);
 std::optional<ColumnData> date_column(const ColumnReading& plan, const Remarks& remarks);
 std::optional<ColumnData> number_column(std::optional<char> decimal, const Remarks& remarks);
 
+/// Turns a column of numbers into dates if its name says so, and all are 20240131 or a spreadsheet's count of
+/// days.
+void unmask_dates(ColumnData& column, const ColumnReading& plan, Context& context);
+
 /// A text column, even if the words are numbers.
 ColumnData text_column(std::string name, Spellings cells, Context& context);
 

@@ -66,7 +66,35 @@ void remark_on_rival(const DateReading& chosen, const DateReading& rival, const 
                                to_string(rival.order), " if it is ", date_text(rival.times[*differing])}));
 }
 
+/// As in "Date", "order_date", "OrderDate" and "date of birth", but not "update".
+bool is_named_date(std::string_view name) {
+  const std::string key = cat({" ", loose_key(name), " "});
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  const std::size_t at = key.rfind("date");
+  return name.ends_with("Date") ||
+         (at != std::string::npos && !is_letter(key[at - 1]) && !is_letter(key[at + 4]));
+}
+
 }  // namespace
+
+void unmask_dates(ColumnData& column, const ColumnReading& plan, Context& context) {
+  const bool is_expected = context.options.like.columns.empty() || plan.type == ColumnType::date;
+  if (column.type != ColumnType::number || !is_expected || !is_named_date(column.name)) return;
+  // The years 1954 to 2064 as days, and 1900 to 2099 as digits.
+  const auto is_masked = [](double number) {
+    const bool in_range = (number >= 20'000 && number < 60'000) ||
+                          (number >= 19e6 && number < 21e6 && number == std::trunc(number));
+    return std::isnan(number) || (in_range && time_of_number(number));
+  };
+  const auto first =
+      std::ranges::find_if_not(column.numbers, [](double number) { return std::isnan(number); });
+  if (first == column.numbers.end() || !std::ranges::all_of(column.numbers, is_masked)) return;
+  context.notices.push_back(cat({context.source, ", column ", in_quotes(column.name), ": ",
+                                 number_text(*first), " is read as ", date_text(*time_of_number(*first)),
+                                 "; give the column a name without \"date\" if it holds numbers"}));
+  for (double& number : column.numbers) number = time_of_number(number).value_or(missing_number);
+  column.type = ColumnType::date;
+}
 
 std::optional<ColumnData> date_column(const ColumnReading& plan, const Remarks& remarks) {
   const Spellings& cells = remarks.cells;

@@ -3,6 +3,7 @@
 #include <table/numbers.hpp>
 
 #include <compare>
+#include <tuple>
 
 namespace rt::table::internal {
 namespace {
@@ -41,6 +42,19 @@ Fit fit_of(std::string_view text, char delimiter) {
 }
 
 std::string shown(char delimiter) { return delimiter == '\t' ? "tab" : in_quotes({&delimiter, 1}); }
+
+/// Of a column whose every point has three digits after it. With three fixed decimals all its numbers would
+/// have a point, and with as few as needed some would have two.
+bool has_points_for_thousands(std::span<const Record> rows, std::size_t column) {
+  constexpr std::size_t enough_points = 20;
+  std::size_t points = 0;
+  std::size_t bare = 0;
+  for (const Record& row : rows) {
+    if (column >= row.fields.size() || !is_number(row.fields[column])) continue;
+    ++(row.fields[column].find('.') == std::string_view::npos ? bare : points);
+  }
+  return points >= enough_points && bare > 0;
+}
 
 bool can_delimit(char c) { return c > 0 && c != '"' && c != '\n' && c != '\r'; }
 
@@ -101,27 +115,34 @@ char choose_delimiter(std::string_view text, Context& context) {
   return best;
 }
 
-std::optional<char> choose_decimal(std::span<const Record> rows, char delimiter, Context& context) {
+std::optional<char> choose_decimal(std::span<const Record> rows, std::span<const std::string> names,
+                                   char delimiter, Context& context) {
   if (const auto given = context.options.decimal) {
     if (*given != '.' && *given != ',') throw Error("--decimal takes a point or a comma");
     return *given;
   }
   DecimalVotes votes;
+  std::size_t line = 0;
+  std::size_t column = 0;
   for (const Record& row : rows) {
-    for (std::string_view field : row.fields) votes.add(field);
+    for (std::size_t field = 0; field < std::min(row.fields.size(), names.size()); ++field) {
+      if (votes.ambiguous.empty()) std::tie(line, column) = std::pair(row.line, field);
+      votes.add(row.fields[field]);
+    }
   }
   if (const auto winner = votes.winner()) return *winner;
   if (votes.ambiguous.empty()) return {};
 
   // Semicolons are what spreadsheets write where the comma is the decimal mark.
   const bool has_comma = votes.ambiguous.find(',') != std::string::npos;
-  const char mark = has_comma && delimiter == ';' ? ',' : '.';
+  const char mark = delimiter == ';' && (has_comma || has_points_for_thousands(rows, column)) ? ',' : '.';
   if (has_comma || delimiter == ';') {
     const bool marks_decimals = votes.ambiguous.find(mark) != std::string::npos;
-    context.notify(
-        cat({"the mark in ", in_quotes(votes.ambiguous), " is taken to set off ",
-             marks_decimals ? "decimals" : "thousands", "; pass --decimal ", mark == '.' ? "," : ".",
-             " if it sets off ", marks_decimals ? "thousands" : "decimals"}));
+    context.notices.push_back(
+        cat({context.place_of(line), ", column ", in_quotes(names[column]), ": the mark in ",
+             in_quotes(votes.ambiguous), " is taken to set off ", marks_decimals ? "decimals" : "thousands",
+             "; pass --decimal ", mark == '.' ? "," : ".", " if it sets off ",
+             marks_decimals ? "thousands" : "decimals"}));
   }
   return mark;
 }

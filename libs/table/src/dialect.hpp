@@ -18,6 +18,7 @@ std::size_t usual_width(std::span<const Record> records);
 char choose_delimiter(std::string_view text, Context& context);
 
 /// The decimal mark that the options give, or that the numbers in `rows` need. Nothing if none has one.
-std::optional<char> choose_decimal(std::span<const Record> rows, char delimiter, Context& context);
+std::optional<char> choose_decimal(std::span<const Record> rows, std::span<const std::string> names,
+                                   char delimiter, Context& context);
 
 }  // namespace rt::table::internal

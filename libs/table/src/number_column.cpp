@@ -46,17 +46,24 @@ NumberReading read_numbers(const Spellings& cells, char decimal) {
   return reading;
 }
 
-/// Few distinct numbers beside a word are likelier categories, such as 1, 2, 3 and "more", than a slip.
-bool is_number_column(const NumberReading& reading, const Remarks& remarks) {
+/// Few distinct numbers beside a word are likelier categories, such as 1, 2, 3 and "more", unless the word is
+/// very rare or stands once.
+bool are_strays_slips(const NumberReading& reading) {
   constexpr std::size_t max_category_numbers = 10;
+  if (reading.stray_rows == 1) return reading.number_rows >= max_category_numbers;
+  const std::size_t rarity =
+      reading.distinct_numbers > max_category_numbers ? values_per_stray : 10 * values_per_stray;
+  return reading.number_rows >= rarity * reading.stray_rows;
+}
+
+bool is_number_column(const NumberReading& reading, const Remarks& remarks) {
   if (reading.number_rows <= reading.stray_rows) return false;
   if (reading.padded) {
     remarks.add(*reading.padded, "has a leading zero, so the column is read as text");
     return false;
   }
   if (!reading.stray) return true;
-  const bool stays_text = reading.number_rows < values_per_stray * reading.stray_rows ||
-                          reading.distinct_numbers <= max_category_numbers;
+  const bool stays_text = !are_strays_slips(reading);
   remarks.add_strays(*reading.stray, reading.stray_rows, "number", stays_text);
   return !stays_text;
 }

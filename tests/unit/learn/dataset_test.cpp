@@ -76,6 +76,12 @@ TEST_CASE("constant, unique and dropped columns are not features") {
   CHECK(lines(data.notices) == Contains("nearly every row: \"id\""));
 }
 
+TEST_CASE("an infinite feature is missing, with a notice") {
+  const Dataset data = train_on("x,y\n1,a\n-inf,b\n");
+  CHECK(show(data) == "1>0 _>1");
+  CHECK(lines(data.notices) == Contains("infinity is taken as missing"));
+}
+
 TEST_CASE("a table that nothing can be learned from is refused") {
   CHECK_REFUSED(train_on("x,y\n1,a\n2,a\n"), "always \"a\"");
   CHECK_REFUSED(train_on("x,y\n1,\n2,\n"), "no values");

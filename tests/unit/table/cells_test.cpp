@@ -40,6 +40,18 @@ TEST_CASE("a mark that could set off decimals or thousands is reported, and an o
   CHECK(read(file, {.decimal = ','}) == "a=1.234 b=1");
   CHECK(notices(file, {.decimal = ','}) == "");
   CHECK(notices("a;b\n1.234;1\n") == Contains("--decimal ,"));
+  CHECK(notices("a;b\n5;7\n1;1.234\n") == Contains("line 3, column \"b\": the mark in \"1.234\""));
+}
+
+TEST_CASE("among semicolons, points that only the larger numbers have set off thousands") {
+  std::string file = "a;b\n";
+  for (int row = 0; row < 20; ++row) file += "1.250;1\n";
+  CHECK(read(file).starts_with("a=1.25|"));
+  CHECK(read(file + "980;1\n").starts_with("a=1250|"));
+}
+
+TEST_CASE("one stray word is missing even in a short column of few values") {
+  CHECK(read("n\n1\n2\n1\n2\n1\noops\n2\n1\n2\n1\n2\n") == "n=1|2|1|2|1|_|2|1|2|1|2");
 }
 
 TEST_CASE("a stray word among many numbers is missing, with its line and column") {

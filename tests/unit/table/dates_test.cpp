@@ -89,6 +89,14 @@ TEST_CASE("a stray word among many dates is missing, and among few makes the col
   CHECK(notices(file_of({"2024-01-10", "2024-01-11", "soon"})) == Contains("read as text"));
 }
 
+TEST_CASE("numbers are dates in a column that is named so, with a notice") {
+  const char* const file = "order date,DueDate,update,date_id\n45322,20240131,45322,7\n";
+  CHECK(read(file) == "order date=2024-01-31 DueDate=2024-01-31 update=45322 date_id=7");
+  CHECK(notices(file) == Contains("45322 is read as 2024-01-31"));
+  const Table earlier = parse_csv("date\n7\n");
+  CHECK(read("date\n45322\n", {.like = earlier.view().reading()}) == "date=45322");
+}
+
 TEST_CASE("a date starts a row above dates, and is a name above numbers") {
   CHECK(read("2024-01-31,a\n2024-02-01,b\n") == "c1=2024-01-31|2024-02-01 c2='a'|'b'");
   CHECK(read("land,1/22/20,1/23/20\nPeru,5,9\n") == "land='Peru' 1/22/20=5 1/23/20=9");
