@@ -1,8 +1,8 @@
 #include "listings.hpp"
 
+#include "base/failure.hpp"
 #include "base/json.hpp"
-#include "off_thread.hpp"
-#include "wire/convert.hpp"
+#include "base/limits.hpp"
 
 namespace rt::raylet {
 namespace {
@@ -44,21 +44,20 @@ Duration clock_offset() {
 
 }  // namespace
 
-kj::Promise<void> answer_list(Engine& engine, ListCall call) {
+kj::Promise<void> answer_list(const node::Node& node, Clerk& clerk, ListCall call) {
   const auto params = call.getParams();
-  const auto page = std::make_shared<const node::Page>(
-      engine.node().list({.kind = listing_of(params.getKind()),
-                          .job = JobId{params.getJob()},
-                          .limit = std::min(params.getLimit(), limits::listed_rows),
-                          .state = wire::read(params.getState()),
-                          .text = wire::read(params.getText()),
-                          .has_details = params.getDetails(),
-                          .clock_offset = clock_offset()}));
+  const auto page =
+      std::make_shared<const node::Page>(node.list({.kind = listing_of(params.getKind()),
+                                                    .job = JobId{params.getJob()},
+                                                    .limit = std::min(params.getLimit(), limits::listed_rows),
+                                                    .state = wire::read(params.getState()),
+                                                    .text = wire::read(params.getText()),
+                                                    .has_details = params.getDetails(),
+                                                    .clock_offset = clock_offset()}));
   call.getResults().setTotal(page->total);
   call.getResults().setDropped(page->dropped);
   const auto write = [page] { return to_json(page->rows); };
-  return answer_with_json(call,
-                          page->rows.size() <= short_list_rows ? write() : off_thread(engine.staff(), write));
+  return answer_with_json(call, page->rows.size() <= short_list_rows ? write() : clerk.ask(write));
 }
 
 }  // namespace rt::raylet

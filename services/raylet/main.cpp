@@ -97,7 +97,7 @@ class Raylet {
     auto opening = kj::newPromiseAndFulfiller<void>();
     Applicant applicant{
         settings_, resources_, host_name,
-        make_server({engine_, jobs_, logs_, publications_, samples_}, kj::mv(opening.promise))};
+        make_server({engine_, jobs_, logs_, clerk_, publications_, samples_}, kj::mv(opening.promise))};
     serving_ = wire::serve(io_, identity_, launch_.take_listener(), applicant.raylet,
                            [this](std::string_view frame) { return on_frame(frame); });
     auto on_joined = [&](Membership member) {
@@ -177,8 +177,9 @@ class Raylet {
   FileCache cache_;
   JobSites sites_;
   Jobs jobs_{engine_, logs_, cache_, control_};
-  Publications publications_{launch_.home(), engine_.staff(), jobs_, control_};
-  Samples samples_{engine_, control_, resources_};
+  Clerk clerk_{mailbox_};
+  Publications publications_{launch_.home(), clerk_, jobs_, control_};
+  Samples samples_{engine_, clerk_, control_, resources_};
   Effects effects_{control_, peers_, jobs_, sites_, logs_, publications_, samples_};
   bool has_joined_ = false;
   Signal joined_;

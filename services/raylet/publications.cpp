@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/log.hpp"
-#include "off_thread.hpp"
 #include "run_files.hpp"
 
 namespace rt::raylet {
@@ -23,7 +21,7 @@ void Publications::add(JobId job, std::string_view bytes) {
     if (kind >= Record::counter) return metrics_.add(job, kind, record);
     books_[job].add(kind, record, unix_time_ms());
     unsaved_.insert(job);
-    save_later();
+    if (!is_saving_) saving_ = keep_saving().eagerlyEvaluate(nullptr);
   } catch (const Failure& failure) {
     std::set<std::string>& said = complaints_[job];
     if (said.size() < complaints_per_job && said.insert(failure.what()).second)
@@ -31,26 +29,21 @@ void Publications::add(JobId job, std::string_view bytes) {
   }
 }
 
-void Publications::save_later() {
-  if (std::exchange(is_saving_, true)) return;
-  auto save_all = [this] {
-    while (!unsaved_.empty()) save(*unsaved_.begin());
-    staff_.on_disk([] {},
-                   [this](const std::string&) {
-                     is_saving_ = false;
-                     if (!unsaved_.empty()) save_later();
-                   });
-  };
-  timer_ = control_.after(save_delay).then(kj::mv(save_all)).eagerlyEvaluate(nullptr);
+/// It waits for the disk, so that copies never pile up behind a slow one.
+kj::Promise<void> Publications::keep_saving() {
+  is_saving_ = !unsaved_.empty();
+  if (!is_saving_) return kj::READY_NOW;
+  return control_.after(save_delay)
+      .then([this] {
+        while (!unsaved_.empty()) save(*unsaved_.begin());
+        return clerk_.ask([] { return ""; }).ignoreResult();
+      })
+      .then([this] { return keep_saving(); });
 }
 
 void Publications::save(JobId job) {
   if (unsaved_.erase(job) == 0) return;
-  const auto book = std::make_shared<const RunBook>(books_.at(job));
-  staff_.on_disk([path = run_file(home_, job), book] { write_runs(path, *book); },
-                 [](const std::string& error) {
-                   if (!error.empty()) log_warning(error);
-                 });
+  clerk_.post([path = run_file(home_, job), book = books_.at(job)] { write_runs(path, book); });
 }
 
 void Publications::on_job_ended(JobId job) {
@@ -61,16 +54,16 @@ void Publications::on_job_ended(JobId job) {
 }
 
 void Publications::remove(JobId job) {
-  staff_.on_disk([path = run_file(home_, job)] { ::unlink(path.c_str()); }, nullptr);
+  clerk_.post([path = run_file(home_, job)] { ::unlink(path.c_str()); });
 }
 
 kj::Promise<std::string> Publications::runs(JobId job) {
   if (job == JobId{}) {
     while (!unsaved_.empty()) save(*unsaved_.begin());
-    return off_thread(staff_, [home = home_] { return list_runs(home, listed_runs).dump(); });
+    return clerk_.ask([home = home_] { return list_runs(home, listed_runs).dump(); });
   }
   save(job);
-  return off_thread(staff_, [path = run_file(home_, job)] { return read_runs(path); });
+  return clerk_.ask([path = run_file(home_, job)] { return read_runs(path); });
 }
 
 }  // namespace rt::raylet

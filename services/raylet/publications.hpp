@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "clerk.hpp"
 #include "jobs.hpp"
 #include "run_book.hpp"
 #include "user_metrics.hpp"
@@ -11,8 +12,8 @@ namespace rt::raylet {
 /// The runs and metrics of the jobs whose home is here.
 class Publications {
  public:
-  Publications(service::Home home, Staff& staff, Jobs& jobs, ControlLink& control)
-      : home_(std::move(home)), staff_(staff), jobs_(jobs), control_(control) {}
+  Publications(service::Home home, Clerk& clerk, Jobs& jobs, ControlLink& control)
+      : home_(std::move(home)), clerk_(clerk), jobs_(jobs), control_(control) {}
 
   /// A record that is not kept costs the job a notice.
   void add(JobId job, std::string_view bytes);
@@ -29,10 +30,10 @@ class Publications {
   static constexpr Duration save_delay = 3s;
 
   void save(JobId job);
-  void save_later();
+  kj::Promise<void> keep_saving();
 
   service::Home home_;
-  Staff& staff_;
+  Clerk& clerk_;
   Jobs& jobs_;
   ControlLink& control_;
   UserMetrics metrics_;
@@ -40,9 +41,8 @@ class Publications {
   std::map<JobId, RunBook> books_;
   std::set<JobId> unsaved_;
   std::map<JobId, std::set<std::string>> complaints_;
-  /// Until the disk has caught up, so that copies never pile up behind a slow one.
   bool is_saving_ = false;
-  kj::Promise<void> timer_ = nullptr;
+  kj::Promise<void> saving_ = nullptr;
 };
 
 }  // namespace rt::raylet

@@ -57,40 +57,45 @@ struct Samples::Gauges {
   double busy_seconds = 0;
 };
 
-Samples::Samples(Engine& engine, ControlLink& control, const machine::NodeResources& resources)
+Samples::Samples(Engine& engine, Clerk& clerk, ControlLink& control, const machine::NodeResources& resources)
     : engine_(engine),
+      clerk_(clerk),
       control_(control),
       resources_(resources),
       gauges_(std::make_shared<Gauges>(Gauges{all_cores(resources), resources.gpus})) {}
 
-void Samples::begin() { wait(busy_period / 4); }
+void Samples::begin() { timer_ = sample_after(busy_period / 4).eagerlyEvaluate(nullptr); }
 
 void Samples::hurry() {
   hurried_until_ = Clock::now() + hurry_time;
-  if (is_resting_) wait(std::max<Duration>(kept_.back().at + busy_period - Clock::now(), 0s));
+  if (!is_resting_) return;
+  timer_ = sample_after(std::max<Duration>(kept_.back().at + busy_period - Clock::now(), 0s))
+               .eagerlyEvaluate(nullptr);
 }
 
-void Samples::wait(Duration delay) {
+kj::Promise<void> Samples::sample_after(Duration delay) {
   is_resting_ = delay > busy_period;
-  timer_ = control_.after(delay).then([this] { measure(); }).eagerlyEvaluate(nullptr);
-}
-
-void Samples::measure() {
-  is_resting_ = false;
   const auto sample = std::make_shared<Sample>();
-  engine_.staff().on_disk([gauges = gauges_, sample] { *sample = gauges->read(); },
-                          [this, sample](const std::string&) { keep(*sample); });
+  const auto measure = [gauges = gauges_, sample] {
+    *sample = gauges->read();
+    return "";
+  };
+  return control_.after(delay)
+      .then([this, measure] { return clerk_.ask(measure).ignoreResult(); })
+      .then([this, sample] {
+        const node::Status status = engine_.node().status();
+        keep(*sample, status);
+        return sample_after(status.workers > 0 || sample->at < hurried_until_ ? busy_period : idle_period);
+      });
 }
 
-void Samples::keep(Sample sample) {
-  const node::Status status = engine_.node().status();
+void Samples::keep(Sample sample, const node::Status& status) {
   sample.granted_cpus = to_units(status.total.cpus - status.free.cpus);
   sample.granted_gpus = to_units(status.total.gpus - status.free.gpus);
   sample.store_used_bytes = static_cast<double>(status.store_used_bytes);
   sample.spilled_bytes = static_cast<double>(status.spilled_bytes);
   kept_.push_back(sample);
   while (kept_.front().at + kept_time < sample.at) kept_.pop_front();
-  wait(status.workers > 0 || sample.at < hurried_until_ ? busy_period : idle_period);
 }
 
 void Samples::write(proto::NodeStatus::Builder status) const {

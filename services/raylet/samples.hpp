@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/json.hpp"
+#include "clerk.hpp"
 #include "control_link.hpp"
 #include "machine/load.hpp"
 #include "machine/resources.hpp"
@@ -12,7 +13,7 @@ namespace rt::raylet {
 /// The node's load over the last hour: each second while it has work or somebody looks, and otherwise seldom.
 class Samples {
  public:
-  Samples(Engine& engine, ControlLink& control, const machine::NodeResources& resources);
+  Samples(Engine& engine, Clerk& clerk, ControlLink& control, const machine::NodeResources& resources);
 
   /// Call it once the engine has begun.
   void begin();
@@ -40,14 +41,14 @@ class Samples {
     double spilled_bytes = 0;
   };
 
-  void wait(Duration delay);
-  void measure();
-  void keep(Sample sample);
+  kj::Promise<void> sample_after(Duration delay);
+  void keep(Sample sample, const node::Status& status);
 
   Engine& engine_;
+  Clerk& clerk_;
   ControlLink& control_;
   const machine::NodeResources& resources_;
-  /// Only the disk's thread uses them.
+  /// Only the clerk's thread uses them.
   std::shared_ptr<Gauges> gauges_;
   std::deque<Sample> kept_;
   Instant hurried_until_{};

@@ -4,7 +4,6 @@
 
 #include "listings.hpp"
 #include "log_lines.hpp"
-#include "off_thread.hpp"
 #include "wire/convert.hpp"
 
 namespace rt::raylet {
@@ -55,6 +54,7 @@ class Server final : public proto::Raylet::Server {
       : engine_(parts.engine),
         jobs_(parts.jobs),
         logs_(parts.logs),
+        clerk_(parts.clerk),
         publications_(parts.publications),
         samples_(parts.samples),
         opening_(opening.then([this] { is_open_ = true; }).fork()) {}
@@ -124,10 +124,12 @@ class Server final : public proto::Raylet::Server {
     const auto params = context.getParams();
     const LineQuery query{params.getOffset(), params.getBackwards(), wire::read(params.getSearch())};
     auto read = [query, path = logs_.path(JobId{params.getJob()})] { return read_lines(path, query).dump(); };
-    return answer_with_json(context, off_thread(engine_.staff(), std::move(read)));
+    return answer_with_json(context, clerk_.ask(std::move(read)));
   }
 
-  kj::Promise<void> list(ListContext context) override { return answer_list(engine_, context); }
+  kj::Promise<void> list(ListContext context) override {
+    return answer_list(engine_.node(), clerk_, context);
+  }
 
   kj::Promise<void> runs(RunsContext context) override {
     return answer_with_json(context, publications_.runs(JobId{context.getParams().getJob()}));
@@ -162,6 +164,7 @@ class Server final : public proto::Raylet::Server {
   Engine& engine_;
   Jobs& jobs_;
   JobLogs& logs_;
+  Clerk& clerk_;
   Publications& publications_;
   Samples& samples_;
   bool is_open_ = false;

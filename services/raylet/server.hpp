@@ -12,6 +12,7 @@ struct Served {
   Engine& engine;
   Jobs& jobs;
   JobLogs& logs;
+  Clerk& clerk;
   Publications& publications;
   Samples& samples;
 };
