@@ -51,6 +51,7 @@ inline void Effects::run(node::AskControl& question) {
 
 inline void Effects::run(node::PrepareJob& prepare) {
   samples_.hurry();
+  publications_.remove(prepare.job);
   if (prepare.is_detached) jobs_.adopt(prepare.job);
   if (!prepare.is_home) logs_.open_outbound(prepare.job);
   const std::function<void()> go_on = sites_.prepare(prepare.job, prepare.spec);

@@ -54,6 +54,7 @@ void Publications::on_job_ended(JobId job) {
 }
 
 void Publications::remove(JobId job) {
+  if (books_.contains(job)) return;
   clerk_.post([path = run_file(home_, job)] { ::unlink(path.c_str()); });
 }
 

@@ -18,7 +18,7 @@ class Publications {
   /// A record that is not kept costs the job a notice.
   void add(JobId job, std::string_view bytes);
   void on_job_ended(JobId job);
-  /// The job has left the history.
+  /// The job has left the history. Or it is new here, and its number may have been another cluster's.
   void remove(JobId job);
 
   /// JSON: all that a job's runs hold, or for job 0 the summaries of the latest.

@@ -59,6 +59,18 @@ Question ask_list(ListQuery query) {
   };
 }
 
+Question ask_runs(uint32_t job) {
+  return [job](proto::Raylet::Client raylet) {
+    auto ask = raylet.runsRequest();
+    ask.setJob(job);
+    return ask.send().then([](auto&& reply) {
+      Json page = Json::object();
+      page.set("rows", Json::parse(wire::read(reply.getJson())));
+      return page;
+    });
+  };
+}
+
 Json::Array rows_of(Everyone all) {
   Json::Array rows;
   for (const Heard& heard : all) {

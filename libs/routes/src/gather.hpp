@@ -36,6 +36,9 @@ struct ListQuery {
 /// The answer has `rows`, `total` and `dropped`.
 Question ask_list(ListQuery query);
 
+/// The answer has `rows`: a job's runs, or for job 0 the summaries of the latest.
+Question ask_runs(uint32_t job);
+
 /// The nodes' `rows`, each with its `node`.
 Json::Array rows_of(Everyone all);
 /// The sum of the nodes' `total` or `dropped`.

@@ -94,20 +94,15 @@ kj::Promise<Response> job_lines(Head& head, const Call& call, Job job) {
 }
 
 kj::Promise<Response> job_runs(Head& head, const Call&, Job job) {
-  const auto runs_of = [id = job.getId()](proto::Raylet::Client raylet) {
-    auto ask = raylet.runsRequest();
-    ask.setJob(id);
-    return ask.send();
-  };
-  if (job.getSubmissionId().size() == 0)
-    return runs_of(home_of(head, job)).then([](auto&& reply) { return text_response(reply.getJson()); });
   // What an entrypoint submits has its home on the node of the shell, which may be any.
-  const auto ask = [runs_of](proto::Raylet::Client raylet) {
-    return runs_of(kj::mv(raylet)).then([](auto&& reply) {
-      return Json(Json::object().set("rows", Json::parse(wire::read(reply.getJson()))));
+  if (job.getSubmissionId().size() > 0) {
+    return gather(head, ask_runs(job.getId())).then([](kj::Array<Heard> all) {
+      return gathered_response(rows_of(all), all);
     });
-  };
-  return gather(head, ask).then([](kj::Array<Heard> all) { return gathered_response(rows_of(all), all); });
+  }
+  auto ask = home_of(head, job).runsRequest();
+  ask.setJob(job.getId());
+  return ask.send().then([](auto&& reply) { return text_response(reply.getJson()); });
 }
 
 }  // namespace rt::routes

@@ -76,12 +76,7 @@ kj::Promise<Response> functions(Head& head, const Call& call) {
 }
 
 kj::Promise<Response> runs(Head& head, const Call&) {
-  const auto ask = [](proto::Raylet::Client raylet) {
-    return raylet.runsRequest().send().then([](auto&& reply) {
-      return Json(Json::object().set("rows", Json::parse(wire::read(reply.getJson()))));
-    });
-  };
-  return gather(head, ask).then([](kj::Array<Heard> all) {
+  return gather(head, ask_runs(0)).then([](kj::Array<Heard> all) {
     Json::Array rows = rows_of(all);
     std::ranges::stable_sort(rows, std::greater(), [](const Json& run) { return run["job"].integer(); });
     return gathered_response(std::move(rows), all);

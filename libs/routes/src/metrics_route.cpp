@@ -76,9 +76,14 @@ void add_nodes(Exposition& out, Everyone all) {
   add_states(out, "rt_nodes", "Nodes by state.", {"alive", "draining", "dead"}, nodes);
 }
 
-void add_function(Exposition& out, const Json& row) {
-  const Labels labels{{"rt_job", std::to_string(row["job"].integer())}, {"function", row["function"].text()}};
-  const auto with_state = [&](const char* state) { return Labels{labels[0], labels[1], {"state", state}}; };
+/// By the node that submitted them, since a sum would fall, and so seem reset, when a node is silent or
+/// leaves.
+void add_function(Exposition& out, const std::string& node, const Json& row) {
+  const Labels labels{
+      {"rt_job", std::to_string(row["job"].integer())}, {"function", row["function"].text()}, {"node", node}};
+  const auto with_state = [&](const char* state) {
+    return Labels{labels[0], labels[1], labels[2], {"state", state}};
+  };
   for (const char* state : {"pending", "running"})
     out.gauge("rt_tasks", "Tasks and calls that have not ended.", with_state(state), row[state].number());
   for (const char* state : {"finished", "failed"})
@@ -88,7 +93,7 @@ void add_function(Exposition& out, const Json& row) {
   out.counter("rt_task_run_seconds_total", "How long ended tasks ran.", labels, row["seconds"].number());
 }
 
-void add_jobs(Exposition& out, const Json& jobs, const Json::Array& functions) {
+void add_jobs(Exposition& out, const Json& jobs, Everyone all) {
   add_states(out, "rt_jobs", "Jobs in the history by state.",
              {"queued", "running", "succeeded", "failed", "stopped"}, jobs.items());
   std::set<int64_t> recent;
@@ -96,8 +101,11 @@ void add_jobs(Exposition& out, const Json& jobs, const Json::Array& functions) {
     if (job["ended_ms"].is_null() || job["ended_ms"].integer() + afterlife_ms > unix_time_ms())
       recent.insert(job["id"].integer());
   }
-  for (const Json& row : functions) {
-    if (recent.contains(row["job"].integer())) add_function(out, row);
+  for (const Heard& heard : all) {
+    if (heard.answer.is_null()) continue;
+    for (const Json& row : merge_functions(heard.answer["rows"].items())) {
+      if (recent.contains(row["job"].integer())) add_function(out, heard.name(), row);
+    }
   }
 }
 
@@ -127,9 +135,7 @@ kj::Promise<void> gather_jobs(Head& head, const std::shared_ptr<Exposition>& out
   ask.setLimit(limits::listed_rows);
   return ask.send().then([&head, out](auto&& reply) {
     return gather(head, ask_list({.kind = proto::ListKind::FUNCTIONS, .limit = limits::listed_rows}))
-        .then([out, jobs = view_all(reply.getJobs())](kj::Array<Heard> all) {
-          add_jobs(*out, jobs, merge_functions(rows_of(all)));
-        });
+        .then([out, jobs = view_all(reply.getJobs())](kj::Array<Heard> all) { add_jobs(*out, jobs, all); });
   });
 }
 

@@ -88,6 +88,9 @@ class Pages(ClusterTest):
         self.assertIn(f"cannot parse {MARKUP}", first)
         self.assertRegex(second, r"^Followed.*combine")
         self.assertIn("exited with status 1", last)
+        self.browser.element(".failure summary").click()
+        self.browser.move_to("/jobs/1?again")
+        self.assertEqual(self.browser.texts(".failure[open]"), [])
 
     def test_a_long_log_shows_its_end_and_is_searched_from_its_start(self):
         self.cluster.run("chatter", 200_000)

@@ -45,7 +45,7 @@ class Publishing(ClusterTest):
             'rt_resource_capacity{node="near",resource="disk"} 1',
         ]:
             self.assertIn(line, text.splitlines())
-        self.assertRegex(text, r'rt_tasks_ended_total\{rt_job="1",function="[^"]*measure",state="finished"\} 4\n')
+        self.assertRegex(text, r'rt_tasks_ended_total\{rt_job="1",function="[^"]*measure",node="near",state="finished"\} 4\n')
 
     def test_runs_gather_from_all_nodes_stay_bounded_and_last_as_long_as_the_log(self):
         self.cluster.open_gate("end")
@@ -73,9 +73,12 @@ class Publishing(ClusterTest):
         self.assertEqual({(line["steps"][0], line["steps"][-1]) for line in lines}, {(0, 999)})
 
     def test_a_stored_file_of_runs_opens_and_a_newer_one_is_refused_untouched(self):
-        self.cluster.run("flood", 0)
+        sample = Path(__file__).with_name("format-1.runs")
         stored = self.cluster.folder / "home/logs/job-1.runs"
-        shutil.copy(Path(__file__).with_name("format-1.runs"), stored)
+        shutil.copy(sample, stored)
+        self.cluster.run("flood", 0)
+        self.assertEqual(self.cluster.get("jobs/1/runs"), [], "a new job has another cluster's runs")
+        shutil.copy(sample, stored)
         self.assertEqual(self.cluster.get("jobs/1/runs")[0]["tables"][0]["rows"], [["a", 1]])
         self.assertEqual(self.cluster.get("runs")[0]["charts"], ["loss"])
         newer = stored.read_text().replace("rtrun01", "rtrun02")

@@ -35,12 +35,13 @@ export function svg(selector, ...children) {
   return fill(document.createElementNS(SVG, tag), classes, children);
 }
 
+/** Whether details are open is the user's to say, once they are on the page. */
 function copyAttributes(old, fresh) {
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && name !== 'open') old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
-    if (old.getAttribute(name) === value) continue;
+    if (old.getAttribute(name) === value || name === 'open') continue;
     // The content security policy allows a style only through this property.
     if (name === 'style') old.style.cssText = value;
     else old.setAttribute(name, value);
