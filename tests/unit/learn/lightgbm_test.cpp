@@ -56,13 +56,22 @@ TEST_CASE("early stopping waits longer for small data and after a late best roun
     const FitRequest request{.data = data.view(), .metric = Metric::rmse};
     learners::Rounds rounds(request, 10'000, learners::Patience::of_booster(rows));
     int round = 1;
-    while (rounds.go_on(std::abs(round - best_round))) ++round;
+    while (rounds.go_on(std::abs(round - best_round), 0)) ++round;
     CHECK(rounds.best() == best_round);
     return round - best_round;
   };
   CHECK(rounds_waited(1'000, 10) == 300);
   CHECK(rounds_waited(30'000, 10) == 100);
   CHECK(rounds_waited(30'000, 1'000) == 320);
+}
+
+TEST_CASE("LightGBM goes on after a round whose random thresholds were all unusable") {
+  std::string csv = "x,y\n";
+  for (int row = 0; row < 200; ++row) csv += std::to_string(row) + "," + std::to_string(row + 0.5) + "\n";
+  const Dataset data = train_on(csv);
+  const LightGbm learner{.max_rounds = 200, .parameters = {{"extra_trees", "true"}}};
+  CHECK(score(Metric::r2, data.view().labels(),
+              out_of_fold(data.view(), fit_all(learner, data, {.folds = 2}))) > 0.97);
 }
 
 TEST_CASE("tiny tables and classes rarer than the folds end in a model") {

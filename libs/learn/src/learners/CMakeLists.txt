@@ -9,12 +9,12 @@ configure_file(catboost/script.cpp.in catboost_script.cpp @ONLY)
 target_sources(rt_learn PRIVATE
   portfolio.cpp
   common/estimate.cpp common/link.cpp common/model_bytes.cpp common/parallel.cpp common/rounds.cpp
-  common/rows.cpp common/settings.cpp common/shared_library.cpp
+  common/rows.cpp common/settings.cpp common/learner_library.cpp
   trees/keys.cpp trees/predict.cpp trees/sieve.cpp trees/tree.cpp trees/walker.cpp
   catboost/family.cpp catboost/oblivious.cpp catboost/python.cpp "${CMAKE_CURRENT_BINARY_DIR}/catboost_script.cpp"
   forest/binned.cpp forest/family.cpp forest/grower.cpp forest/splitter.cpp
   lightgbm/family.cpp lightgbm/lightgbm.cpp lightgbm/lightgbm_library.cpp lightgbm/lightgbm_text.cpp
-  neighbours/family.cpp neighbours/points.cpp
+  neighbours/family.cpp neighbours/points.cpp neighbours/voter.cpp
   network/dense.cpp network/family.cpp network/inputs.cpp network/network.cpp network/training.cpp
   xgboost/family.cpp xgboost/xgboost_library.cpp xgboost/xgboost_text.cpp)
 

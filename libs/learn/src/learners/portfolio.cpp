@@ -3,6 +3,8 @@
 #include "learners/family.hpp"
 #include "messages.hpp"
 
+#include <table/cell_text.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -50,7 +52,7 @@ Error no_such_model(std::string_view name, std::optional<Problem> problem) {
     if (!problem || entry.is_for(*problem)) {
       names += cat({names.empty() ? "" : ", ", entry.name});
     } else {
-      exists = exists || same_but_for_case(entry.name, name);
+      exists = exists || table::internal::same_letters(entry.name, name);
     }
   }
   if (exists)
@@ -135,7 +137,8 @@ std::vector<BuiltIn> default_models(Problem problem) {
 std::vector<BuiltIn> find_models(std::string_view name, Problem problem) {
   std::vector<BuiltIn> models;
   for (const Entry& entry : catalogue) {
-    const bool is_meant = same_but_for_case(entry.name, name) || same_but_for_case(entry.key, name);
+    const bool is_meant =
+        table::internal::same_letters(entry.name, name) || table::internal::same_letters(entry.key, name);
     if (is_meant && entry.is_for(problem)) models.push_back({std::string(entry.name)});
   }
   if (models.empty()) throw no_such_model(name, problem);

@@ -4,9 +4,9 @@
 
 #include "learners/catboost/oblivious.hpp"
 #include "learners/catboost/python.hpp"
+#include "learners/common/learner_library.hpp"
 #include "learners/common/rounds.hpp"
 #include "learners/common/rows.hpp"
-#include "learners/common/shared_library.hpp"
 #include "learners/trees/tree.hpp"
 #include "messages.hpp"
 
@@ -98,6 +98,8 @@ std::string parameters_json(const Settings& settings, const FitRequest& request,
               {"learning_rate", number_text(default_rate)},
               // A split on a statistic of several categories at once has no place in rt's trees.
               {"max_ctr_complexity", "1"},
+              // Statistics of the label take twice the time, and gain only where categories are many.
+              {"one_hot_max_size", "64"},
               {"random_seed", std::to_string(request.seed % INT_MAX)},
               {"thread_count", std::to_string(std::max(request.threads, 1))}});
   std::string json;
@@ -160,19 +162,20 @@ void write_columns(DatasetView data, Rows rows, const Descriptor& file) {
 
 /// Steers the child through its rounds, and returns what it exports.
 std::vector<double> follow(PythonChild& child, Rounds& rounds) {
-  std::array<double, 2> message{};
+  std::array<double, 3> message{};
   while (child.receive(message)) {
-    const auto [is_round, number] = message;
+    const auto [is_round, number, loss] = message;
     if (is_round == 0) {
       std::vector<double> exported(static_cast<std::size_t>(number));
       if (child.receive(exported)) return exported;
       break;
     }
-    const bool go_on = rounds.go_on(rounds.validates() ? std::optional(number) : std::nullopt);
+    const bool go_on = rounds.validates() ? rounds.go_on(number, loss) : rounds.go_on();
     child.send(std::array{go_on ? 1.0 : 0.0, static_cast<double>(rounds.best())});
   }
   const std::string cause = child.cause_of_end();
-  throw Error(missing().value_or(cat({"CatBoost failed: ", cause})));
+  if (const auto advice = missing()) throw Error(*advice);
+  throw_failure_of("CatBoost", cause);
 }
 
 std::vector<std::byte> fit(const Settings& settings, const FitRequest& given) {
@@ -206,7 +209,7 @@ std::vector<std::byte> fit(const Settings& settings, const FitRequest& given) {
 Estimate estimate(const Settings& settings, const Shape& shape) {
   // Its trees are weaker than others', so it takes about twice the rounds.
   Estimate estimate =
-      estimate_booster(shape, 220, 1.2e-9 * settings.number("depth", 6),
+      estimate_booster(shape, 160, 1.2e-9 * settings.number("depth", 6),
                        settings.number("learning_rate", default_rate) / 2, max_rounds(settings));
   estimate.memory_bytes += static_cast<std::uint64_t>(8 * shape.rows * shape.features);
   estimate.cpu_seconds += 0.7;

@@ -68,11 +68,14 @@ std::vector<std::byte> convert_catboost(std::span<const double> exported,
   for (std::uint32_t output : outputs) finish.base[output] = numbers.next();
 
   TreeWriter writer;
+  std::vector<std::uint32_t> conditions;
   for (Tree tree; !numbers.empty(); tree.clear()) {
     // Each level splits every leaf by one condition, which gives the leaves the numbers that CatBoost does.
     const std::uint32_t leaves = 1U << numbers.whole(0, deepest);
     for (std::uint32_t width = 1; width < leaves; width *= 2) {
-      const std::uint32_t condition = writer.intern(read_condition(numbers, data));
+      const std::int64_t index = numbers.whole(0, conditions.size());
+      if (index == std::ssize(conditions)) conditions.push_back(writer.intern(read_condition(numbers, data)));
+      const std::uint32_t condition = conditions[index];
       for (std::uint32_t leaf = 0; leaf < width; ++leaf) tree.splits.push_back({leaf, condition});
     }
     for (std::uint32_t leaf = 0; leaf < leaves; ++leaf) {

@@ -100,10 +100,8 @@ int PythonChild::reap() {
 
 std::string PythonChild::cause_of_end() {
   const int status = reap();
-  if (WIFSIGNALED(status)) {
-    return cat({"its process ended with signal ", std::to_string(WTERMSIG(status)),
-                WTERMSIG(status) == SIGKILL ? ", perhaps for want of memory" : ""});
-  }
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) throw std::bad_alloc();
+  if (WIFSIGNALED(status)) return cat({"its process ended with signal ", std::to_string(WTERMSIG(status))});
   constexpr off_t tail_bytes = 1000;
   std::string tail(tail_bytes, '\0');
   const off_t start = std::max<off_t>(lseek(printed_.get(), 0, SEEK_END) - tail_bytes, 0);

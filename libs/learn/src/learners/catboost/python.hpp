@@ -32,7 +32,8 @@ class PythonChild {
   bool receive(std::span<double> numbers);
   void send(std::span<const double> numbers);
 
-  /// Waits for the child's end, and says what it was: the last line that it printed, or a signal.
+  /// Waits for the child's end, and says what it was: the last line that it printed, or a signal. Throws
+  /// `std::bad_alloc` for SIGKILL, which is how the kernel ends a process when memory runs out.
   std::string cause_of_end();
 
  private:

@@ -8,10 +8,11 @@
 
 namespace rt::learn::learners {
 
-/// A fit waits `share` × its best round + 20 rounds for a better one, and at least `least`.
+/// A fit waits `share` × its best round + `extra` rounds for a better one, and at least `least`.
 struct Patience {
   double least = 0;
   double share = 0;
+  double extra = 20;
 
   /// AutoGluon's rule: the smaller the data, the longer the wait.
   static Patience of_booster(std::size_t train_rows);
@@ -28,16 +29,21 @@ class Rounds {
   Metric metric() const { return metric_; }
   int limit() const { return limit_; }
 
-  double score(const Predictions& validation) const;
-
-  /// Records a finished round, and says whether to train another.
-  bool go_on(std::optional<double> score);
+  /// Each records a finished round, and says whether to train another. This one is for a round with no score.
+  bool go_on();
+  bool go_on(const Predictions& validation);
+  /// Of rounds with equal scores, the one with the least `loss` is the best. With a rare class, say, accuracy
+  /// may never change while the probabilities improve.
+  bool go_on(double score, double loss);
 
   /// Counted from 1; 0 before any round.
   int best() const { return progress_.best_round; }
   bool last_was_best() const { return progress_.round == progress_.best_round; }
 
  private:
+  bool is_worse(double score) const;
+  bool report();
+
   const FitRequest& request_;
   Metric metric_;
   int limit_;
@@ -45,6 +51,9 @@ class Rounds {
   std::vector<double> labels_;
   std::vector<float> weights_;
   FitProgress progress_;
+  double best_loss_ = 0;
+  /// The first round with the best score. The wait counts from it, or a perfect score would never end it.
+  int last_gain_ = 0;
 };
 
 }  // namespace rt::learn::learners

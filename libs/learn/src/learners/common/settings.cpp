@@ -2,8 +2,9 @@
 
 #include "messages.hpp"
 
+#include <table/cell_text.hpp>
+
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -35,7 +36,7 @@ std::optional<std::string> accept_number(const Parameter& parameter, std::string
 std::optional<std::string> accept(const Parameter& parameter, std::string_view text) {
   if (parameter.type == Type::choice) {
     for (std::string_view choice : split(parameter.choices, ',')) {
-      if (same_but_for_case(choice, text)) return std::string(choice);
+      if (table::internal::same_letters(choice, text)) return std::string(choice);
     }
     return {};
   }
@@ -88,11 +89,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return parts;
-}
-
-bool same_but_for_case(std::string_view left, std::string_view right) {
-  return std::ranges::equal(
-      left, right, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
 }
 
 Settings::Settings(std::string_view model, std::span<const Parameter> known, std::string_view defaults,

@@ -52,8 +52,6 @@ struct Parameter {
 /// The parts of `text` between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-bool same_but_for_case(std::string_view left, std::string_view right);
-
 class Settings {
  public:
   /// `defaults` is "name=value name=value". Throws an `Error` that names `model` for a bad one of `given`.

@@ -106,7 +106,7 @@ WholeFit grow_forest(const Settings& settings, FitRequest request, bool predicts
     internal::in_parallel(growers.size(), request.threads, [&](std::size_t i) { growers[i].grow(seeds[i]); });
     for (Grower& grower : growers) {
       forest.add(grower.grown());
-      if (!rounds.go_on({})) return std::move(forest).finish(request.data);
+      if (!rounds.go_on()) return std::move(forest).finish(request.data);
     }
   }
 }
@@ -118,10 +118,10 @@ Estimate estimate(const Settings& settings, const Shape& shape) {
   const double steps = trees * shape.rows * std::log2(leaves + 2);
   const int threads = static_cast<int>(std::clamp(shape.rows / 2000, 1.0, 16.0));
   // The packed trees exist up to three times over, while their buffer grows and when it is copied out.
-  const double bytes = 20e6 + 3 * 10 * trees * leaves +
+  const double bytes = 20e6 + 3 * 6 * trees * leaves +
                        shape.rows * (2 * shape.features + 16 * shape.outputs + 20 + 40 * threads);
   return {.memory_bytes = static_cast<std::uint64_t>(bytes),
-          .cpu_seconds = 2e-9 * steps * (static_cast<double>(rules.split.features_tried) + 4),
+          .cpu_seconds = 3e-9 * steps * (static_cast<double>(rules.split.features_tried) + 4),
           .useful_threads = threads};
 }
 

@@ -68,10 +68,12 @@ void Splitter::count(std::span<const Sample> samples, const BinnedFeature& featu
   double* const sums = sums_.data();
   const std::size_t width = width_;
   std::array<std::uint64_t, BinnedFeature::max_bins / 64> is_filled{};
+  // Noting which bins fill is a third of the work, and a large node fills most of them anyway.
+  const bool looks_at_all_bins = samples.size() > feature.centres.size();
   const auto tally = [&](auto add) {
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const std::size_t bin = bins[samples[i].row];
-      is_filled[bin / 64] |= std::uint64_t{1} << bin % 64;
+      if (!looks_at_all_bins) is_filled[bin / 64] |= std::uint64_t{1} << bin % 64;
       ++rows_[bin];
       add(sums + bin * width, i);
     }
@@ -84,6 +86,9 @@ void Splitter::count(std::span<const Sample> samples, const BinnedFeature& featu
       cell[0] += weight;
       cell[1] += weight * samples[i].target;
     });
+  }
+  for (std::size_t bin = 0; looks_at_all_bins && bin <= feature.centres.size(); ++bin) {
+    is_filled[bin / 64] |= static_cast<std::uint64_t>(rows_[bin] > 0) << bin % 64;
   }
   filled_.clear();
   for (std::size_t word = 0; word <= feature.centres.size() / 64; ++word) {

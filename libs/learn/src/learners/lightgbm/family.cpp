@@ -52,8 +52,10 @@ LightGbm learner_of(const Settings& settings) {
 
 Estimate estimate(const Settings& settings, const Shape& shape) {
   const LightGbm learner = learner_of(settings);
-  return estimate_booster(shape, 30, 0.4e-9 * std::sqrt(learner.leaves), learner.learning_rate,
-                          learner.max_rounds);
+  // Random thresholds take twice the rounds.
+  return estimate_booster(shape, 30,
+                          (settings.is("extra_trees", "true") ? 2e-9 : 1e-9) * std::cbrt(learner.leaves),
+                          learner.learning_rate, learner.max_rounds);
 }
 
 }  // namespace

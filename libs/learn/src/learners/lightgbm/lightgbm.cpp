@@ -80,16 +80,26 @@ class Training {
 
   /// Returns the model as it was at its best round.
   std::vector<std::byte> run() {
-    // A round that finds no split adds no tree, and neither would any after it.
-    for (int is_stuck = 0; is_stuck == 0;) {
-      library_.check(library_.booster_update(booster_.get(), &is_stuck));
-      if (!rounds_.go_on(validation_ ? std::optional(rounds_.score(validation_predictions())) : std::nullopt))
-        break;
+    while (add_round()) {
+      if (!(validation_ ? rounds_.go_on(validation_predictions()) : rounds_.go_on())) break;
     }
     return convert_lightgbm(save(rounds_.best()), request_.data);
   }
 
  private:
+  /// A try that finds no split adds no tree, unless it is the first. With random thresholds or features, the
+  /// next may find one.
+  bool add_round() {
+    constexpr int most_tries = 50;
+    for (int tries = 0; tries < most_tries; ++tries) {
+      int is_stuck = 0;
+      library_.check(library_.booster_update(booster_.get(), &is_stuck));
+      if (is_stuck == 0 || rounds_.best() == 0) return true;
+      if (request_.should_stop()) break;
+    }
+    return false;
+  }
+
   Handle make_dataset(Rows rows, const std::string& parameters, void* reference) const {
     const std::vector<float> values = gather_features(request_.data, rows);
     const std::vector<float> labels = gather<float>(request_.data.labels(), rows);

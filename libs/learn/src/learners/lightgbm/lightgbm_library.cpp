@@ -1,12 +1,10 @@
 #include "learners/lightgbm/lightgbm_library.hpp"
 
-#include "messages.hpp"
-
 namespace rt::learn::learners {
 namespace {
 
 LightGbmLibrary load() {
-  const SharedLibrary& file = LightGbmLibrary::file;
+  const LearnerLibrary& file = LightGbmLibrary::file;
   void* const handle = file.open();
   LightGbmLibrary library{};
   file.bind(handle, library.last_error, "LGBM_GetLastError");
@@ -32,9 +30,7 @@ const LightGbmLibrary& LightGbmLibrary::get() {
 }
 
 void LightGbmLibrary::check(int status) const {
-  if (status == 0) return;
-  const std::string_view cause = last_error();
-  throw Error(cat({"LightGBM failed: ", cause.substr(0, cause.find_last_not_of(" \n") + 1)}));
+  if (status != 0) throw_failure_of(file.title, last_error());
 }
 
 }  // namespace rt::learn::learners

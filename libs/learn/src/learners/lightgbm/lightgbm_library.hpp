@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learners/common/shared_library.hpp"
+#include "learners/common/learner_library.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -12,11 +12,11 @@ struct LightGbmLibrary {
   /// Owns a dataset or a booster.
   using Handle = std::unique_ptr<void, int (*)(void*)>;
 
-  static constexpr SharedLibrary file{.title = "LightGBM",
-                                      .file = "lib_lightgbm.so",
-                                      .variable = "RT_LIGHTGBM_LIBRARY",
-                                      .remedy = "run scripts/setup and build again",
-                                      .wanted = "the lib_lightgbm.so of version 4.2 or later"};
+  static constexpr LearnerLibrary file{.title = "LightGBM",
+                                       .file = "lib_lightgbm.so",
+                                       .variable = "RT_LIGHTGBM_LIBRARY",
+                                       .remedy = "run scripts/setup and build again",
+                                       .wanted = "the lib_lightgbm.so of version 4.2 or later"};
   static constexpr int float32 = 0;
   static constexpr int row_major = 1;
 

@@ -11,25 +11,23 @@ float Axis::place(std::span<const float> row) const {
   return static_cast<float>(std::clamp<double>((row[feature] - centre) * factor, -farthest, farthest));
 }
 
-std::vector<Axis> choose_axes(DatasetView data, Rows rows, Scaling scaling) {
+std::vector<Axis> choose_axes(DatasetView data, Rows rows, bool standardised) {
   bool has_numbers = false;
   for (std::size_t feature = 0; feature < data.features(); ++feature)
     has_numbers |= data.category_count(feature) == 0;
   std::vector<Axis> axes;
-  std::vector<double> ranges;
   for (std::uint32_t feature = 0; feature < data.features(); ++feature) {
     if (has_numbers && data.category_count(feature) > 0) continue;
     const std::vector<float> values = sorted_values(data, rows, feature);
     if (values.empty() || values.front() == values.back()) continue;
     const Moments moments(values);
     axes.push_back({feature, moments.mean, 1 / moments.deviation});
-    ranges.push_back(static_cast<double>(values.back()) - values.front());
   }
   if (axes.empty()) return {Axis{.factor = 0}};
-  // Features that span about the same range, as pixels do, share a unit, and scaling would lose it.
-  const auto [narrowest, widest] = std::ranges::minmax(ranges);
-  if (scaling == Scaling::never || (scaling == Scaling::unless_alike && widest < 2 * narrowest)) {
-    for (Axis& axis : axes) axis.factor = 1 / widest;
+  if (!standardised) {
+    // One factor for all changes no neighbour, and keeps every coordinate in range.
+    const double least = std::ranges::min(axes, {}, &Axis::factor).factor;
+    for (Axis& axis : axes) axis.factor = least;
   }
   return axes;
 }

@@ -19,10 +19,8 @@ struct Axis {
   float place(std::span<const float> row) const;
 };
 
-enum class Scaling : std::uint8_t { never, always, unless_alike };
-
 /// The features that are numbers; if there are none, the categories by their indices.
-std::vector<Axis> choose_axes(DatasetView data, Rows rows, Scaling scaling);
+std::vector<Axis> choose_axes(DatasetView data, Rows rows, bool standardised);
 
 /// The weight of a point's rows that have one class, or their weighted labels in a regression.
 struct Vote {

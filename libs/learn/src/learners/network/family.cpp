@@ -44,16 +44,19 @@ Loss loss_of(const Settings& settings, Problem problem, Metric metric) {
 }
 
 Recipe torch_recipe(const Settings& settings, DatasetView, double rows) {
-  const int batch_rows = std::min(8 << static_cast<int>(std::log10(rows)), 512);
-  return {.inputs = {.skew_threshold = 0.99, .max_categories = 100},
+  const int batch_rows = std::min(16 << static_cast<int>(std::log10(rows)), 512);
+  const bool has_batch_norm = settings.is("use_batchnorm", "true");
+  return {.max_categories = 100,
           .hidden =
               std::vector<std::uint32_t>(settings.whole("num_layers", 4), settings.whole("hidden_size", 128)),
-          .embedding_spread = 1,
+          .embedding_spread = 0.3,
           .epochs = settings.whole("num_epochs", 1000),
-          .patience = {.share = 0.5},
-          .learning_rate = settings.number("learning_rate", 3e-4),
+          // The more steps an epoch has, the fewer are needed to see that the score has stopped rising.
+          .patience = {.share = 0.5, .extra = std::clamp(2e5 / rows, 5.0, 20.0)},
+          .learning_rate = settings.number("learning_rate", 2e-3),
+          .averages_weights = !has_batch_norm,
           .plan = {.batch_rows = settings.whole("batch_size", batch_rows),
-                   .batch_norm = settings.is("use_batchnorm", "true"),
+                   .batch_norm = has_batch_norm,
                    .dropout = settings.number("dropout_prob", 0.1),
                    .weight_decay = settings.number("weight_decay", 1e-6)}};
 }
@@ -63,7 +66,7 @@ Recipe fastai_recipe(const Settings& settings, DatasetView data, double rows) {
   const auto base = static_cast<std::uint32_t>(std::max<std::size_t>(2 * data.outputs(), 100));
   if (hidden.empty()) hidden = {2 * base, base};
   const int batch_rows = rows >= 200'000 ? 512 : rows > 256 ? 256 : 32;
-  return {.inputs = {.skew_threshold = INFINITY, .max_categories = 1000},
+  return {.max_categories = 1000,
           .hidden = std::move(hidden),
           .embedding_spread = 0.01,
           .epochs = settings.whole("epochs", 30),
@@ -84,7 +87,7 @@ Recipe fastai_recipe(const Settings& settings, DatasetView data, double rows) {
 double weight_count(const Recipe& recipe, DatasetView data) {
   double width = 0;
   for (std::size_t feature = 0; feature < data.features(); ++feature) {
-    const std::size_t categories = std::min(data.category_count(feature), recipe.inputs.max_categories);
+    const std::size_t categories = std::min(data.category_count(feature), recipe.max_categories);
     width += categories == 0 ? 1 : embedding_width(categories + 1);
   }
   double count = 0;
@@ -111,10 +114,10 @@ template <RecipeOf recipe_of>
 Estimate estimate(const Settings& settings, const Shape& shape) {
   const Recipe recipe = recipe_of(settings, shape.data, shape.rows);
   const double weights = weight_count(recipe, shape.data);
-  const double epochs = std::min(recipe.epochs, shape.data.problem() == Problem::binary ? 50 : 200);
+  const double epochs = std::min(recipe.epochs, shape.data.problem() == Problem::binary ? 25 : 200);
   const double steps = epochs * shape.rows / static_cast<double>(recipe.plan.batch_rows);
   return {.memory_bytes =
-              static_cast<std::uint64_t>(250e6 + 50 * weights + shape.rows * (4 * shape.features + 20)),
+              static_cast<std::uint64_t>(180e6 + 50 * weights + shape.rows * (4 * shape.features + 20)),
           .cpu_seconds = 0.5 + steps * 2e-4 + epochs * shape.rows * weights * 7e-11,
           .useful_threads = useful_threads(recipe, shape.data)};
 }

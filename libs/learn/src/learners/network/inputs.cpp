@@ -55,16 +55,14 @@ NumberInput standardised(std::uint32_t feature, const Moments& moments) {
   return input;
 }
 
-NumberInput number_input(std::uint32_t feature, std::span<const float> sorted, double skew_threshold) {
-  const Moments moments(sorted);
-  if (moments.deviation == 0) return standardised(feature, moments);
+bool is_skewed(std::span<const float> values, const Moments& moments) {
+  if (moments.deviation == 0) return false;
   double skewness = 0;
-  for (float value : sorted) {
+  for (float value : values) {
     const double z = (value - moments.mean) / moments.deviation;
-    skewness += z * z * z / static_cast<double>(sorted.size());
+    skewness += z * z * z / static_cast<double>(values.size());
   }
-  // Missing values come out as 0: the median of a skewed feature, and otherwise the mean.
-  return std::abs(skewness) > skew_threshold ? by_quantile(feature, sorted) : standardised(feature, moments);
+  return std::abs(skewness) > 0.99;
 }
 
 CategoryInput category_input(DatasetView data, Rows rows, std::uint32_t feature, std::size_t max_categories) {
@@ -109,14 +107,17 @@ std::size_t CategoryInput::vector_of(std::span<const float> row) const {
   return is_known ? vector_of_category[static_cast<std::size_t>(value)] : 0;
 }
 
-Inputs::Inputs(DatasetView data, Rows rows, const InputRules& rules) {
+Inputs::Inputs(DatasetView data, Rows rows, std::size_t max_categories) {
   for (std::uint32_t feature = 0; feature < data.features(); ++feature) {
     if (data.category_count(feature) > 0) {
-      categories.push_back(category_input(data, rows, feature, rules.max_categories));
+      categories.push_back(category_input(data, rows, feature, max_categories));
       continue;
     }
     const std::vector<float> sorted = sorted_values(data, rows, feature);
-    numbers.push_back(number_input(feature, sorted, rules.skew_threshold));
+    const Moments moments(sorted);
+    numbers.push_back(standardised(feature, moments));
+    // A long tail squeezes all other values together, and their quantiles set them apart again.
+    if (is_skewed(sorted, moments)) numbers.push_back(by_quantile(feature, sorted));
     // That a value is missing may say more than the value would.
     if (sorted.size() < rows.size()) numbers.push_back({feature, 1, {0}, {0}});
   }
@@ -145,7 +146,7 @@ Inputs::Inputs(ModelReader& reader, DatasetView data) : categories(reader.below(
     input.vector_of_category.resize(reader.count());
     for (std::uint32_t& vector : input.vector_of_category) vector = reader.below(input.vectors);
   }
-  numbers.resize(reader.below(2 * data.features() + 1));
+  numbers.resize(reader.below(3 * data.features() + 1));
   for (NumberInput& input : numbers) {
     input = {reader.below(data.features()), reader.real<float>(), reader.reals(), reader.reals()};
     ModelReader::require(!input.from.empty() && input.from.size() == input.to.size());

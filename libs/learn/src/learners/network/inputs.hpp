@@ -27,15 +27,9 @@ struct CategoryInput {
   std::size_t vector_of(std::span<const float> row) const;
 };
 
-struct InputRules {
-  /// A number whose skewness is larger is mapped to its quantile of the normal distribution.
-  double skew_threshold = 0;
-  std::size_t max_categories = 0;
-};
-
 /// The embeddings come first, and then the numbers.
 struct Inputs {
-  Inputs(DatasetView data, Rows rows, const InputRules& rules);
+  Inputs(DatasetView data, Rows rows, std::size_t max_categories);
   Inputs(ModelReader& reader, DatasetView data);
   void write(ModelWriter& writer) const;
 

@@ -123,10 +123,14 @@ class Trainer {
       embeddings_.gradients.zero_().index_add_(0, indices, embedded_.view(-1));
     }
     adam(batch);
+    if (batch.average_share == 0) return;
+    if (!average_.defined()) average_ = all_.values.clone();
+    average_.mul_(1 - batch.average_share).add_(all_.values, batch.average_share);
   }
 
   void read(float* parameters) const {
-    const Tensor plain = all_.values.narrow(0, 0, plain_parameters_).clone();
+    const Tensor plain =
+        (average_.defined() ? average_ : all_.values).narrow(0, 0, plain_parameters_).clone();
     const auto copy_of = [&](const Tensor& view) {
       return plain.as_strided(view.sizes(), view.strides(), view.storage_offset());
     };
@@ -263,7 +267,7 @@ class Trainer {
   std::int64_t plain_parameters_ = 0;
   Slice all_, embeddings_;
   Tensor inputs_, embedded_;
-  Tensor means_, squares_, roots_;
+  Tensor means_, squares_, roots_, average_;
   double start_in_means_ = 1, start_in_squares_ = 1;
 };
 

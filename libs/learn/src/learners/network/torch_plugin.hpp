@@ -48,6 +48,8 @@ struct TorchBatch {
   const float* weights = nullptr;
   double learning_rate = 0;
   double momentum = 0.9;
+  /// Above 0: how far a moving average of the parameters moves towards them. `read` then gives that average.
+  double average_share = 0;
 };
 
 /// The functions that return a text return null unless they fail.

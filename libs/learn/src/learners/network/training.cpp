@@ -2,7 +2,6 @@
 
 #include "learners/common/random.hpp"
 #include "learners/network/network.hpp"
-#include "messages.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -36,9 +35,7 @@ const TorchApi& torch_api() {
 }
 
 void check(const char* failure) {
-  if (failure == nullptr) return;
-  const std::string_view cause = failure;
-  throw Error(cat({"libtorch failed: ", cause.substr(0, cause.find('\n'))}));
+  if (failure != nullptr) throw_failure_of("libtorch", failure);
 }
 
 LabelScale scale_of(DatasetView data, Rows rows) {
@@ -57,7 +54,7 @@ LabelScale scale_of(DatasetView data, Rows rows) {
 
 /// Its layers start as PyTorch's do. The vector for unseen categories starts at 0, since it may never train.
 Network untrained(const Recipe& recipe, const FitRequest& request, Random& random) {
-  Network network{.inputs = Inputs(request.data, request.train_rows, recipe.inputs),
+  Network network{.inputs = Inputs(request.data, request.train_rows, recipe.max_categories),
                   .scale = scale_of(request.data, request.train_rows)};
   network.widths.push_back(network.inputs.width());
   network.widths.insert(network.widths.end(), recipe.hidden.begin(), recipe.hidden.end());
@@ -178,6 +175,8 @@ std::vector<std::byte> train_network(const Recipe& recipe, const FitRequest& req
   Batches batches(network, request, plan.batch_rows);
   Rounds rounds(request, recipe.epochs, recipe.patience);
   const double all_steps = static_cast<double>(batches.count()) * rounds.limit();
+  // The average looks back about an epoch, and less while the first weights would still hold it back.
+  const double average_share = 1 / std::max(static_cast<double>(batches.count()), 50.0);
   double steps = 0;
   std::vector<float> best;
   for (bool go_on = true; go_on;) {
@@ -186,16 +185,15 @@ std::vector<std::byte> train_network(const Recipe& recipe, const FitRequest& req
     for (std::size_t index = 0; index < batches.count() && go_on; ++index) {
       TorchBatch batch = batches.get(index);
       set_pace(recipe, steps++ / all_steps, batch);
+      batch.average_share = recipe.averages_weights ? std::max(average_share, 4 / (steps + 3)) : 0;
       check(api.step(trainer.get(), &batch));
       go_on = index % 32 != 31 || !request.should_stop();
     }
     check(api.read(trainer.get(), network.parameters.data()));
-    std::optional<double> score;
-    if (rounds.validates()) {
-      score = rounds.score(
-          {request.data.outputs(), network.predict(request.data, request.validation_rows, plan.threads)});
-    }
-    go_on = rounds.go_on(score) && go_on;
+    const Rows scored = rounds.validates() ? request.validation_rows : Rows();
+    const Predictions predictions{request.data.outputs(),
+                                  network.predict(request.data, scored, plan.threads)};
+    go_on &= scored.empty() ? rounds.go_on() : rounds.go_on(predictions);
     if (rounds.last_was_best()) best = network.parameters;
   }
   network.parameters = std::move(best);

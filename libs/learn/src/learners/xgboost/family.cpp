@@ -108,8 +108,7 @@ class Training {
     int round = 0;
     do {
       library_.check(library_.booster_update(booster_.get(), round++, train_.get()));
-    } while (
-        rounds_.go_on(validation_ ? std::optional(rounds_.score(validation_predictions())) : std::nullopt));
+    } while (validation_ ? rounds_.go_on(validation_predictions()) : rounds_.go_on());
     return save(rounds_.best());
   }
 
@@ -197,7 +196,7 @@ std::vector<std::byte> fit(const Settings& settings, const FitRequest& request) 
 }
 
 Estimate estimate(const Settings& settings, const Shape& shape) {
-  Estimate estimate = estimate_booster(shape, 40, 0.6e-9 * settings.number("max_depth", 6),
+  Estimate estimate = estimate_booster(shape, 40, 0.9e-9 * settings.number("max_depth", 6),
                                        settings.number("learning_rate", default_rate), max_rounds(settings));
   // Its matrix holds an index beside each value.
   estimate.memory_bytes += static_cast<std::uint64_t>(12 * shape.rows * shape.features);

@@ -1,12 +1,10 @@
 #include "learners/xgboost/xgboost_library.hpp"
 
-#include "messages.hpp"
-
 namespace rt::learn::learners {
 namespace {
 
 XgBoostLibrary load() {
-  const SharedLibrary& file = XgBoostLibrary::file;
+  const LearnerLibrary& file = XgBoostLibrary::file;
   void* const handle = file.open();
   XgBoostLibrary library{};
   file.bind(handle, library.last_error, "XGBGetLastError");
@@ -36,13 +34,12 @@ const XgBoostLibrary& XgBoostLibrary::get() {
 
 void XgBoostLibrary::check(int status) const {
   if (status == 0) return;
-  // The message starts with "[time] file:line: ", and a stack trace follows it.
+  // The message starts with "[time] file:line: ".
   std::string_view cause = last_error();
-  cause = cause.substr(0, cause.find('\n'));
   if (const std::size_t end = cause.find(": "); cause.starts_with('[') && end != std::string_view::npos) {
     cause.remove_prefix(end + 2);
   }
-  throw Error(cat({"XGBoost failed: ", cause}));
+  throw_failure_of(file.title, cause);
 }
 
 bool XgBoostLibrary::has_cuda() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learners/common/shared_library.hpp"
+#include "learners/common/learner_library.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -12,11 +12,11 @@ struct XgBoostLibrary {
   /// Owns a matrix or a booster.
   using Handle = std::unique_ptr<void, int (*)(void*)>;
 
-  static constexpr SharedLibrary file{.title = "XGBoost",
-                                      .file = "libxgboost.so",
-                                      .variable = "RT_XGBOOST_LIBRARY",
-                                      .remedy = "run scripts/setup and build again",
-                                      .wanted = "the libxgboost.so of version 2.1 or later"};
+  static constexpr LearnerLibrary file{.title = "XGBoost",
+                                       .file = "libxgboost.so",
+                                       .variable = "RT_XGBOOST_LIBRARY",
+                                       .remedy = "run scripts/setup and build again",
+                                       .wanted = "the libxgboost.so of version 2.1 or later"};
 
   /// The library of this process. Throws `Error` if it cannot be loaded, and tries again at the next call.
   static const XgBoostLibrary& get();

@@ -13,7 +13,11 @@ std::optional<std::string> variable_value(const char* name);
 /// Where a file that is installed with rt lies: beside the running program, or in ../lib/rt from there.
 std::optional<std::string> installed_file(std::string_view name);
 
-struct SharedLibrary {
+/// Throws an `Error` with the first line of `cause`. For want of memory it throws `std::bad_alloc`, which
+/// tells a scheduler that the fit may succeed with fewer beside it.
+[[noreturn]] void throw_failure_of(std::string_view library, std::string_view cause);
+
+struct LearnerLibrary {
   /// For messages.
   std::string_view title;
   std::string_view file;

@@ -1,4 +1,4 @@
-#include "learners/common/shared_library.hpp"
+#include "learners/common/learner_library.hpp"
 
 #include "messages.hpp"
 
@@ -7,6 +7,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <new>
 
 namespace rt::learn::learners {
 namespace {
@@ -19,7 +20,7 @@ std::string program_folder() {
 
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
-Error unusable(const SharedLibrary& library) {
+Error unusable(const LearnerLibrary& library) {
   const char* cause = dlerror();
   return Error{cat({"cannot load ", library.title, ": ", cause != nullptr ? cause : library.file, "; ",
                     library.remedy, ", or set ", library.variable, " to ", library.wanted})};
@@ -41,7 +42,15 @@ std::optional<std::string> installed_file(std::string_view name) {
   return {};
 }
 
-std::optional<std::string> SharedLibrary::missing() const {
+void throw_failure_of(std::string_view library, std::string_view cause) {
+  cause = cause.substr(0, cause.find('\n'));
+  for (std::string_view sign : {"bad_alloc", "bad allocation", "allocate memory", "MemoryError"}) {
+    if (cause.find(sign) != std::string_view::npos) throw std::bad_alloc();
+  }
+  throw Error(cat({library, " failed: ", cause}));
+}
+
+std::optional<std::string> LearnerLibrary::missing() const {
   // A library that the user names is never swapped for another behind their back.
   if (const auto named = variable_value(variable)) {
     // The loader searches its own folders for a name with no slash.
@@ -54,7 +63,7 @@ std::optional<std::string> SharedLibrary::missing() const {
               remedy, ", or set ", variable, " to that file"});
 }
 
-void* SharedLibrary::open() const {
+void* LearnerLibrary::open() const {
   if (const auto cause = missing()) throw Error(*cause);
   const std::string path = variable_value(variable).value_or(installed_file(file).value_or(""));
   void* const handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
@@ -62,7 +71,7 @@ void* SharedLibrary::open() const {
   return handle;
 }
 
-void* SharedLibrary::symbol(void* handle, const char* name) const {
+void* LearnerLibrary::symbol(void* handle, const char* name) const {
   void* const address = dlsym(handle, name);
   if (address == nullptr) throw unusable(*this);
   return address;
