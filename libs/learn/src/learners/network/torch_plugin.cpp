@@ -85,6 +85,18 @@ struct Layer {
   bool normalises() const { return running_mean.defined(); }
 };
 
+/// libtorch sets OpenMP's own count, which would also cap a booster that runs on this thread later.
+class ThreadCount {
+ public:
+  explicit ThreadCount(int threads) { at::set_num_threads(threads); }
+  ThreadCount(const ThreadCount&) = delete;
+  ThreadCount& operator=(const ThreadCount&) = delete;
+  ~ThreadCount() { at::set_num_threads(before_); }
+
+ private:
+  int before_ = at::get_num_threads();
+};
+
 class Trainer {
  public:
   explicit Trainer(const TorchPlan& plan)
@@ -260,6 +272,7 @@ class Trainer {
 
   /// Its pointers are good only during the constructor.
   TorchPlan plan_;
+  ThreadCount threads_{plan_.threads};
   at::Device device_;
   std::vector<Layer> layers_;
   Dropout dropout_, embedding_dropout_;
@@ -290,13 +303,8 @@ const char* guarded(Work work) {
 
 constexpr TorchApi api{
     .has_gpu = [] { return at::hasCUDA(); },
-    .create =
-        [](const TorchPlan* plan, void** trainer) {
-          return guarded([&] {
-            at::set_num_threads(plan->threads);
-            *trainer = new Trainer(*plan);
-          });
-        },
+    .create = [](const TorchPlan* plan,
+                 void** trainer) { return guarded([&] { *trainer = new Trainer(*plan); }); },
     .step =
         [](void* trainer, const TorchBatch* batch) {
           return guarded([&] { static_cast<Trainer*>(trainer)->step(*batch); });
