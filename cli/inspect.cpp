@@ -44,7 +44,9 @@ int inspect(const InspectOptions& options) {
   if (!has_label &&
       (wanted.problem || !wanted.drop.empty() || !wanted.weight.empty() || !wanted.group.empty()))
     throw UsageError("--problem, --drop, --weight and --group need --label COLUMN");
-  const table::Table table = table::read_csv_parts(options.files, options.csv);
+  table::CsvOptions csv = options.csv;
+  csv.label = wanted.label;
+  const table::Table table = table::read_csv_parts(options.files, csv);
   const table::TableView view = table.view();
   print_notices(table.notices);
   const learn::Dataset data = has_label ? learn::make_dataset(view, wanted) : learn::Dataset();

@@ -45,7 +45,9 @@ table::Table read_table(const std::string& name, const table::CsvOptions& option
 }  // namespace
 
 learn::Dataset read_training_data(const Settings& settings) {
-  const table::Table table = read_table("file", csv_options(settings), settings);
+  table::CsvOptions csv = csv_options(settings);
+  csv.label = settings.text("label").value();
+  const table::Table table = read_table("file", csv, settings);
   learn::DatasetOptions options{.label = settings.text("label").value(),
                                 .drop = settings.all("drop"),
                                 .weight = settings.text("weight").value_or(""),

@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "usage: rt submit %s -- FILE LABEL FOLDER\n", argv[0]);
     return 2;
   }
-  const rt::table::Table table = rt::table::read_csv(argv[1]);
+  const rt::table::Table table = rt::table::read_csv(argv[1], {.label = argv[2]});
   const rt::learn::Dataset data = rt::learn::make_dataset(table.view(), {.label = argv[2]});
 
   rt::bagging::TrainOptions options = rt::bagging::preset("fast", data.schema.problem);

@@ -99,6 +99,14 @@ TEST_SUITE("s3" * doctest::skip(!can_serve_s3())) {
     CHECK_REFUSED(download("s3://models/odd"), "is damaged, or not rt's");
   }
 
+  TEST_CASE_FIXTURE(S3, "a model in a newer format is not replaced") {
+    const Files newer{{"model.rt", "rt-model 99\n"}};
+    upload(newer, "s3://models/newer");
+    CHECK_REFUSED(learn::check_s3_writable("s3://models/newer"), "format 99");
+    CHECK_REFUSED(upload({{"model.rt", ""}}, "s3://models/newer"), "format 99");
+    CHECK((download("s3://models/newer") == newer));
+  }
+
   TEST_CASE_FIXTURE(S3, "keys and endpoint come from a profile when the environment has none") {
     const TemporaryFolder home;
     for (const char* name : {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL"})

@@ -123,6 +123,7 @@ table::CsvOptions csv_options_for(const Schema& schema, table::CsvOptions own) {
   own.keep_empty_rows = true;
   own.like = schema.reading;
   own.optional_column = schema.label;
+  own.label = schema.label;
   return own;
 }
 

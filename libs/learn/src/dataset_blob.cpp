@@ -1,5 +1,7 @@
 #include "dataset_blob.hpp"
 
+#include "learners/common/rows.hpp"
+
 #include <table/blob.hpp>
 
 #include <algorithm>
@@ -10,6 +12,7 @@
 namespace rt::learn {
 namespace {
 
+using learners::gather;
 using table::internal::append;
 using table::internal::Extent;
 
@@ -40,14 +43,6 @@ std::span<const T> part(std::span<const std::byte> blob, Extent extent) {
   return *items;
 }
 
-/// The entries of `all` at `rows`, or none if it has none.
-template <class T>
-std::vector<T> picked(std::span<const T> all, std::span<const std::uint32_t> rows) {
-  std::vector<T> items(all.empty() ? 0 : rows.size());
-  for (std::size_t i = 0; i < items.size(); ++i) items[i] = all[rows[i]];
-  return items;
-}
-
 /// A whole blob, whose values come last and are all zero.
 std::vector<std::byte> lay_out(DatasetHeader header, const std::vector<std::uint32_t>& category_counts,
                                std::span<const std::uint32_t> rows, const internal::RowFacts& facts) {
@@ -55,9 +50,9 @@ std::vector<std::byte> lay_out(DatasetHeader header, const std::vector<std::uint
   header.rows = rows.size();
   header.group_count = facts.group_count;
   header.category_counts = append(blob, category_counts);
-  header.labels = append(blob, picked(facts.labels, rows));
-  header.weights = append(blob, picked(facts.weights, rows));
-  header.groups = append(blob, picked(facts.groups, rows));
+  header.labels = append(blob, gather<double>(facts.labels, rows));
+  header.weights = append(blob, gather<float>(facts.weights, rows));
+  header.groups = append(blob, gather<std::uint32_t>(facts.groups, rows));
   header.values = {blob.size(), rows.size() * category_counts.size()};
   blob.resize(blob.size() + header.values.count * sizeof(float));
   std::memcpy(blob.data(), &header, sizeof header);

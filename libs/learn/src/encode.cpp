@@ -183,14 +183,20 @@ Encoded as_categories(const Column& column, std::span<const std::string> categor
   return encoded;
 }
 
-std::vector<std::string> levels_in(const Column& column, std::span<const std::uint32_t> rows) {
-  std::vector<bool> seen(column.level_count());
-  std::vector<std::string> levels;
+std::vector<std::size_t> level_counts(const Column& column, std::span<const std::uint32_t> rows) {
+  std::vector<std::size_t> counts(column.level_count());
   for (std::uint32_t row : rows) {
-    const std::int32_t code = column.codes()[row];
-    if (code == Column::missing_code || seen[code]) continue;
-    seen[code] = true;
-    levels.emplace_back(column.level(code));
+    if (const std::int32_t code = column.codes()[row]; code != Column::missing_code) ++counts[code];
+  }
+  return counts;
+}
+
+std::vector<std::string> levels_in(const Column& column, std::span<const std::uint32_t> rows,
+                                   std::size_t least) {
+  const std::vector<std::size_t> counts = level_counts(column, rows);
+  std::vector<std::string> levels;
+  for (std::size_t code = 0; code < counts.size(); ++code) {
+    if (counts[code] >= least) levels.emplace_back(column.level(code));
   }
   std::sort(levels.begin(), levels.end());
   return levels;

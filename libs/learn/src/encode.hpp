@@ -32,7 +32,11 @@ Encoded as_dates(const table::Column& column);
 /// boolean or date.
 Encoded as_categories(const table::Column& column, std::span<const std::string> categories);
 
-/// The distinct values that a text column has in `rows`, in byte order.
-std::vector<std::string> levels_in(const table::Column& column, std::span<const std::uint32_t> rows);
+/// For each level of a text column, how many of `rows` have it.
+std::vector<std::size_t> level_counts(const table::Column& column, std::span<const std::uint32_t> rows);
+
+/// The values that a text column has in at `least` so many of `rows`, in byte order.
+std::vector<std::string> levels_in(const table::Column& column, std::span<const std::uint32_t> rows,
+                                   std::size_t least = 1);
 
 }  // namespace rt::learn::internal

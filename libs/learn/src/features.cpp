@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace rt::learn::internal {
 namespace {
@@ -20,15 +21,23 @@ bool is_constant(std::span<const T> cells, Rows rows) {
   });
 }
 
-/// Names and ids would only be learned by heart. A float also counts exactly no further than 2^24.
+/// Names and ids would only be learned by heart, also where some rows have none. A float counts exactly no
+/// further than 2^24.
 bool is_nearly_unique(const table::Column& column, Rows rows) {
   constexpr std::size_t max_categories = std::size_t{1} << 24;
-  std::vector<bool> seen(column.level_count());
-  for (std::uint32_t row : rows) {
-    if (!column.is_missing(row)) seen[column.codes()[row]] = true;
-  }
-  const std::size_t categories = std::count(seen.begin(), seen.end(), true);
-  return 100 * categories > 99 * rows.size() || categories > max_categories;
+  constexpr std::size_t enough_values = 50;
+  const std::vector<std::size_t> counts = level_counts(column, rows);
+  const std::size_t categories = counts.size() - std::ranges::count(counts, 0);
+  const std::size_t values = std::reduce(counts.begin(), counts.end());
+  return 100 * categories > 99 * (values >= enough_values ? values : rows.size()) ||
+         categories > max_categories;
+}
+
+/// Among very many, a category with one row teaches nothing, and would only make the model larger.
+std::vector<std::string> categories_of(const table::Column& column, Rows rows) {
+  constexpr std::size_t many = 1000;
+  const std::vector<std::size_t> counts = level_counts(column, rows);
+  return levels_in(column, rows, counts.size() - std::ranges::count(counts, 0) > many ? 2 : 1);
 }
 
 double part_of_date(FeatureType part, double time) {
@@ -64,7 +73,7 @@ ColumnUse judge_column(const table::Column& column, Rows rows) {
 
 std::vector<Feature> features_of(const table::Column& column, Rows rows) {
   const std::string name(column.name());
-  if (column.type() == ColumnType::text) return {{name, FeatureType::category, levels_in(column, rows)}};
+  if (column.type() == ColumnType::text) return {{name, FeatureType::category, categories_of(column, rows)}};
   if (column.type() == ColumnType::boolean) return {{name, FeatureType::boolean}};
   if (column.type() == ColumnType::number) return {{name, FeatureType::number}};
   std::vector<Feature> parts{{name, FeatureType::timestamp}};

@@ -18,7 +18,7 @@ bool are_letters_of_one_pair(std::string_view letters) {
 std::optional<ColumnData> boolean_column(const Remarks& remarks) {
   const Spellings& cells = remarks.cells;
   std::vector<double> values;
-  std::array<std::optional<std::size_t>, 2> first{};
+  std::array<bool, 2> seen{};
   std::string letters;
   std::size_t digits = 0;
   for (std::size_t word = 0; word < cells.words.size(); ++word) {
@@ -28,7 +28,7 @@ std::optional<ColumnData> boolean_column(const Remarks& remarks) {
     const std::optional<bool> value = parse_boolean(text);
     if (!value) return {};
     values.back() = *value ? 1 : 0;
-    cells.keep_earliest(first[*value ? 1 : 0], word);
+    seen[*value ? 1 : 0] = true;
     if (text == "0" || text == "1") {
       ++digits;
     } else if (text.size() == 1) {
@@ -36,12 +36,10 @@ std::optional<ColumnData> boolean_column(const Remarks& remarks) {
     }
   }
   // A letter among digits is a code, as in 0, 1 and F.
-  if (!first[0] || !first[1] || !are_letters_of_one_pair(letters) || (digits > 0 && !letters.empty()))
+  if (!seen[0] || !seen[1] || !are_letters_of_one_pair(letters) || (digits > 0 && !letters.empty()))
     return {};
   remarks.note_missing_words();
-  ColumnData column{.type = ColumnType::boolean, .numbers = cells.spread(values)};
-  for (const auto& word : first) column.levels.add(cells.words[*word]);
-  return column;
+  return ColumnData{.type = ColumnType::boolean, .numbers = cells.spread(values)};
 }
 
 }  // namespace rt::table::internal

@@ -10,10 +10,11 @@
 
 namespace rt::table::internal {
 
-ColumnBuilder::ColumnBuilder(ColumnReading plan, std::size_t expected_rows, Context& context)
-    : state_(plan.type == ColumnType::text ? State::words : State::undecided),
+ColumnBuilder::ColumnBuilder(ColumnReading plan, bool is_label, std::size_t expected_rows, Context& context)
+    : state_(plan.type == ColumnType::text || is_label ? State::words : State::undecided),
       decimal_(plan.decimal.value_or('.')),
       has_declared_(!context.options.missing.empty()),
+      is_label_(is_label),
       context_(context),
       plan_(std::move(plan)) {
   state_ == State::words ? spellings_.codes.reserve(expected_rows) : numbers_.reserve(expected_rows);
@@ -57,11 +58,11 @@ ColumnData ColumnBuilder::finish() && {
                     .decimal = plan_.decimal,
                     .numbers = std::move(numbers_)};
   if (state_ == State::words) {
-    column = infer_column(plan_, std::move(spellings_), context_);
+    column = infer_column(plan_, std::move(spellings_), is_label_, context_);
   } else {
     for (const std::string& word : missing_words_) context_.note_missing_word(word);
   }
-  unmask_dates(column, plan_, context_);
+  if (!is_label_) unmask_dates(column, plan_, context_);
   return column;
 }
 

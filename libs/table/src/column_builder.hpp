@@ -22,7 +22,7 @@ struct Cells {
 class ColumnBuilder {
  public:
   /// A column that is planned as text stays text whatever it holds. Any other may turn out otherwise.
-  ColumnBuilder(ColumnReading plan, std::size_t expected_rows, Context& context);
+  ColumnBuilder(ColumnReading plan, bool is_label, std::size_t expected_rows, Context& context);
 
   /// Takes the next rows' cells.
   void add(const Cells& cells);
@@ -57,6 +57,7 @@ class ColumnBuilder {
   State state_;
   char decimal_;
   bool has_declared_;
+  bool is_label_;
   std::vector<double> numbers_;
   Spellings spellings_;
   Context& context_;

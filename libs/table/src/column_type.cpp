@@ -4,6 +4,8 @@
 #include <table/dates.hpp>
 #include <table/numbers.hpp>
 
+#include <cmath>
+#include <map>
 #include <random>
 
 namespace rt::table::internal {
@@ -41,6 +43,23 @@ bool are_tidy(const Dictionary& words) {
       return false;
   }
   return true;
+}
+
+/// Makes the first spelling of each value a level, unless there are too many to be classes.
+void keep_spellings(const Spellings& cells, ColumnData& column) {
+  constexpr std::size_t max_values = 1000;
+  std::map<double, std::int32_t> first;
+  std::vector<bool> seen(cells.words.size());
+  for (std::size_t row = 0; row < cells.codes.size(); ++row) {
+    if (std::isnan(column.numbers[row]) || seen[cells.codes[row]]) continue;
+    seen[cells.codes[row]] = true;
+    first.emplace(column.numbers[row], cells.codes[row]);
+    if (first.size() > max_values) return;
+  }
+  for (const auto& [number, word] : first) {
+    column.level_numbers.push_back(number);
+    column.levels.add(cells.words[word]);
+  }
 }
 
 /// Near twins stay apart, since case can matter, but they are more often a slip. Free text is not checked.
@@ -103,12 +122,13 @@ void Remarks::add_strays(std::size_t word, std::size_t rows, std::string_view ki
   }
 }
 
-ColumnData infer_column(const ColumnReading& plan, Spellings cells, Context& context) {
+ColumnData infer_column(const ColumnReading& plan, Spellings cells, bool is_label, Context& context) {
   const Remarks remarks{plan.name, cells, context};
   const std::optional<char> decimal = decimal_of(cells.words, plan.decimal, context);
   std::optional<ColumnData> column = boolean_column(remarks);
   if (!column && may_be_mostly(is_date, cells)) column = date_column(plan, remarks);
   if (!column && may_be_mostly(is_number, cells)) column = number_column(decimal, remarks);
+  if (column && (is_label || column->type == ColumnType::boolean)) keep_spellings(cells, *column);
   if (!column) column = text_column(plan.name, std::move(cells), context);
   column->name = plan.name;
   column->decimal = decimal;

@@ -62,6 +62,8 @@ struct ColumnData {
   std::vector<double> numbers{};
   std::vector<std::int32_t> codes{};
   Dictionary levels{};
+  /// What each level stands for, in a column that is not text. Ascending.
+  std::vector<double> level_numbers{};
 };
 
 /// Whether `cell` is digits with a zero in front, as postal codes are and quantities are not.
@@ -71,7 +73,7 @@ inline bool is_padded_code(std::string_view cell) {
 }
 
 /// A column of booleans, dates or numbers if that is what the words are, and otherwise a text column.
-ColumnData infer_column(const ColumnReading& plan, Spellings cells, Context& context);
+ColumnData infer_column(const ColumnReading& plan, Spellings cells, bool is_label, Context& context);
 
 /// Nothing unless the words are of that type. Numbers and dates may have a few stray words among them.
 std::optional<ColumnData> boolean_column(const Remarks& remarks);

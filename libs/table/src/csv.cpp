@@ -5,6 +5,7 @@
 
 #include <rt/table/csv.hpp>
 #include <table/cell_text.hpp>
+#include <table/names.hpp>
 #include <table/read_file.hpp>
 
 #include <deque>
@@ -26,7 +27,10 @@ std::vector<ColumnBuilder> make_builders(const Parts& parts, Context& context) {
   }
   std::vector<ColumnBuilder> builders;
   builders.reserve(plans.size());
-  for (const ColumnReading& plan : plans) builders.emplace_back(plan, lines, context);
+  const std::vector<std::string_view> names(parts[0].heading().names.begin(), parts[0].heading().names.end());
+  const auto label =
+      context.options.label.empty() ? std::nullopt : NameIndex(names).find(context.options.label);
+  for (std::size_t i = 0; i < plans.size(); ++i) builders.emplace_back(plans[i], label == i, lines, context);
   return builders;
 }
 

@@ -6,6 +6,7 @@
 #include <table/dates.hpp>
 #include <table/names.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace rt::table {
@@ -38,6 +39,7 @@ struct ColumnHeader {
   Extent cells{};
   Extent level_offsets{};
   Extent level_text{};
+  Extent level_numbers{};
 };
 
 void require(bool sound) {
@@ -82,7 +84,7 @@ std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std
   for (const ColumnData& column : columns) {
     bytes += sizeof(ColumnHeader) + column.name.size() + std::span(column.numbers).size_bytes() +
              std::span(column.codes).size_bytes() + std::span(column.levels.offsets()).size_bytes() +
-             column.levels.text().size() + 4 * blob_alignment;
+             column.levels.text().size() + std::span(column.level_numbers).size_bytes() + 5 * blob_alignment;
   }
   std::vector<std::byte> blob;
   blob.reserve(bytes);
@@ -107,6 +109,7 @@ std::vector<std::byte> internal::pack_table(std::vector<ColumnData> columns, std
     entry.cells = column.type == ColumnType::text ? append(blob, column.codes) : append(blob, column.numbers);
     entry.level_offsets = append(blob, column.levels.offsets());
     entry.level_text = append(blob, column.levels.text());
+    entry.level_numbers = append(blob, column.level_numbers);
   }
   header.columns = append(blob, entries);
   std::memcpy(blob.data(), &header, sizeof header);
@@ -132,7 +135,9 @@ std::string Column::text(std::size_t row) const {
 
 std::string Column::text_of(double number) const {
   if (std::isnan(number)) return {};
-  if (type_ == ColumnType::boolean) return std::string(level(number == 0 ? 0 : 1));
+  const auto spelled = std::ranges::lower_bound(level_numbers_, number);
+  if (spelled != level_numbers_.end() && *spelled == number)
+    return std::string(level(spelled - level_numbers_.begin()));
   return type_ == ColumnType::date ? internal::date_text(number) : internal::number_text(number);
 }
 
@@ -177,6 +182,7 @@ Column TableView::column(std::size_t index) const {
   }
   column.level_offsets_ = part<std::uint64_t>(blob_, entry.level_offsets);
   column.level_text_ = text_at(blob_, entry.level_text);
+  column.level_numbers_ = part<double>(blob_, entry.level_numbers);
   return column;
 }
 

@@ -198,6 +198,23 @@ TEST_CASE("booleans match in any spelling, and a label keeps the user's") {
   CHECK(read_alike(schema_of("member,y\n1,a\n0,b\n"), "member\nno\nyes\n") == "0 1");
 }
 
+TEST_CASE("classes that are numbers keep their spelling, and match any other") {
+  const Schema schema = schema_of("x,y\n1,+1\n2,-1.0\n3,1\n", {.label = "y"});
+  CHECK(schema.classes == Names{"-1.0", "+1"});
+  CHECK(show(encode(schema, "x,y\n5,1.00\n6,-1\n", Labels::required)) == "5>1 6>0");
+  CHECK(schema_of("x,y\n1,10%\n2,5%\n", {.label = "Y"}).classes == Names{"5%", "10%"});
+}
+
+TEST_CASE(
+    "text that is unique where it is present is not used, and rare ones of many categories are missing") {
+  std::string csv = "mail,tag,y\n";
+  for (int row = 0; row < 1500; ++row) {
+    csv.append(row % 2 == 0 ? "" : "m" + std::to_string(row)).append(",t");
+    csv.append(std::to_string(std::min(row, 1200))).append(row % 2 == 0 ? ",a\n" : ",b\n");
+  }
+  CHECK(train_on(csv).schema.features == std::vector<Feature>{{"tag", FeatureType::category, {"t1200"}}});
+}
+
 TEST_CASE("a column whose values are mostly unseen gets a warning, and one with a few a note") {
   const Schema schema = train_on(people).schema;
   const auto line = [&](const char* file) {

@@ -16,6 +16,7 @@ inline CsvOptions options_from(std::uint8_t flags) {
   if ((flags & 16) != 0) options.delimiter = ';';
   if ((flags & 32) != 0) options.missing = {"1", "a"};
   if ((flags & 64) != 0) options.date_order = DateOrder::dmy;
+  if ((flags & 128) != 0) options.label = "sum";
   return options;
 }
 

@@ -1,11 +1,11 @@
 #include "account.hpp"
 
+#include "../learners/common/shared_library.hpp"
 #include "../messages.hpp"
 
 #include <table/cell_text.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <map>
 
@@ -18,7 +18,7 @@ using Profile = std::map<std::string, std::string>;
 /// The first of these variables that is set and not empty.
 std::string variable(std::initializer_list<const char*> names, std::string otherwise = {}) {
   for (const char* name : names) {
-    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') return value;
+    if (const auto value = learners::variable_value(name)) return *value;
   }
   return otherwise;
 }

@@ -79,6 +79,15 @@ std::optional<Index> read_index(Bucket& bucket, const std::string& url) {
   return index;
 }
 
+/// What an upload would replace. Throws if that is a model in a newer format.
+std::optional<Index> read_replaceable(Bucket& bucket, const std::string& url) {
+  std::optional<Index> index = read_index(bucket, url);
+  const std::string name = cat({index ? index->upload : "", internal::manifest_name});
+  if (const auto manifest = bucket.get(name, s3::max_object_bytes))
+    internal::refuse_newer_format(*manifest, url);
+  return index;
+}
+
 /// What another program has copied there, if it is a model.
 Index list_plain_copy(Bucket& bucket, const std::string& url) {
   Index index;
@@ -123,7 +132,7 @@ std::optional<std::string> get_files(Bucket& bucket, const Index& index, const f
 
 void check_s3_writable(const std::string& url) {
   Bucket bucket(url);
-  read_index(bucket, url);
+  read_replaceable(bucket, url);
   const std::string probe = "probe-" + random_name();
   bucket.put(probe, "");
   bucket.try_remove(probe);
@@ -135,7 +144,7 @@ void upload_folder(const std::string& folder, const std::string& url) {
   std::optional<Index> old;
   try {
     put_files(bucket, folder, index);
-    old = read_index(bucket, url);
+    old = read_replaceable(bucket, url);
   } catch (const std::system_error& error) {
     remove_files(bucket, index);
     throw Error(cat({"cannot read ", folder, ": ", error.code().message()}));

@@ -32,6 +32,9 @@ struct CsvOptions {
   /// The column of `like` to skip when a file that is matched by position has one column fewer.
   std::string optional_column{};
   std::optional<DateOrder> date_order{};  ///< `--date-order`
+  /// A column that may hold classes. `Column::text` then gives its numbers or dates as the file first spells
+  /// them.
+  std::string label{};
 };
 
 /// Reads a file, a pipe, standard input for "-", or the parts that a pattern such as "part-*.csv.gz" matches.

@@ -70,7 +70,8 @@ class Column {
   /// The cells of a text column, as arguments for `level` or `missing_code`. Empty for other types.
   std::span<const std::int32_t> codes() const { return codes_; }
 
-  /// How many distinct values a text column has. A boolean has two: its words for 0 and 1.
+  /// How many distinct values a text column has. A boolean has its words for 0 and 1, and
+  /// `CsvOptions::label` the spellings of up to 1,000 numbers or dates.
   std::size_t level_count() const { return level_offsets_.empty() ? 0 : level_offsets_.size() - 1; }
 
   /// The UTF-8 text that `code` stands for.
@@ -97,6 +98,7 @@ class Column {
   std::span<const std::int32_t> codes_;
   std::span<const std::uint64_t> level_offsets_;
   std::string_view level_text_;
+  std::span<const double> level_numbers_;
 };
 
 /// Reads a table's blob in place. It is cheap to make and to copy, and the blob must outlive it.
