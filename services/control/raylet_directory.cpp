@@ -51,11 +51,15 @@ kj::Promise<RayletDirectory::Entry> RayletDirectory::find(NodeId node) {
 }
 
 void RayletDirectory::remove_log(const Forgotten& job) {
-  const auto found = raylets_.find(job.node);
-  if (found == raylets_.end()) return;
-  auto call = found->second.raylet.removeLogRequest();
-  call.setJob(number(job.job));
-  call.send().detach([](kj::Exception&&) {});
+  const auto tell = [&](Entry& entry) {
+    auto call = entry.raylet.removeLogRequest();
+    call.setJob(number(job.job));
+    call.send().detach([](kj::Exception&&) {});
+  };
+  if (const auto found = raylets_.find(job.node); found != raylets_.end()) tell(found->second);
+  if (job.node != NodeId{}) return;
+  // An entrypoint's runs are on the node of its shell, which the record does not name.
+  for (auto& [node, entry] : raylets_) tell(entry);
 }
 
 }  // namespace rt::control

@@ -4,6 +4,7 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/event_based_actor.hpp>
 #include <caf/send.hpp>
 #include <caf/typed_actor.hpp>
 #include <caf/typed_event_based_actor.hpp>
@@ -44,6 +45,7 @@ using JournalHandle = caf::typed_actor<caf::replies_to<Commit>::with<Step>, caf:
 using CoreHandle = caf::typed_actor<caf::reacts_to<Step>>;
 
 constexpr size_t cluster_id_bytes = 8;
+constexpr size_t quickly_hashed_bytes = 8 * limits::mib;
 
 /// Does all that waits for the disk, on a thread of its own.
 class JournalActor final : public JournalHandle::base {
@@ -99,7 +101,11 @@ class CoreActor final : public CoreHandle::base {
                 wire::to_hex(wire::random_token().bits.data(), cluster_id_bytes), first);
     carry_out(std::move(first));
     return {[this](Step& step) {
-      if (auto* asked = std::get_if<Asked>(&step.event)) hash_library(asked->request);
+      if (AddJob* add = unhashed_job(step)) {
+        if (add->library.bytes.size() + add->files.bytes.size() > quickly_hashed_bytes)
+          return hash_aside(std::move(step));
+        hash(*add);
+      }
       Outbox out;
       core_.step(Clock::now(), unix_time_ms(), std::move(step.event), out);
       carry_out(std::move(out));
@@ -107,12 +113,24 @@ class CoreActor final : public CoreHandle::base {
   }
 
  private:
+  static AddJob* unhashed_job(Step& step) {
+    auto* asked = std::get_if<Asked>(&step.event);
+    auto* add = asked != nullptr ? std::get_if<AddJob>(&asked->request) : nullptr;
+    return add != nullptr && add->library.hash.empty() ? add : nullptr;
+  }
+
   /// It takes long enough to be kept off the thread that serves the links.
-  static void hash_library(Request& request) {
-    auto* add = std::get_if<AddJob>(&request);
-    if (add == nullptr) return;
-    add->library.hash = wire::sha256(add->library.bytes);
-    if (!add->files.bytes.empty()) add->files.hash = wire::sha256(add->files.bytes);
+  static void hash(AddJob& add) {
+    add.library.hash = wire::sha256(add.library.bytes);
+    if (!add.files.bytes.empty()) add.files.hash = wire::sha256(add.files.bytes);
+  }
+
+  /// Heartbeats pass through this actor, and a node that hears no answer sends its job all over again.
+  void hash_aside(Step step) {
+    system().spawn<caf::detached>([core = CoreHandle(this), held = std::make_shared<Step>(std::move(step))] {
+      hash(*unhashed_job(*held));
+      caf::anon_send(core, std::move(*held));
+    });
   }
 
   void carry_out(Outbox out) {

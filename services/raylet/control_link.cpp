@@ -151,9 +151,11 @@ kj::Promise<void> ControlLink::persist(Call call) {
             });
 }
 
-kj::Promise<void> ControlLink::persist_in_bulk(Call call) {
-  // Loopback carries the largest library in a fraction of a second.
-  if (service::Endpoint::parse(head_).is_loopback()) return persist(std::move(call));
+kj::Promise<void> ControlLink::persist_in_bulk(Call call, size_t known_bytes) {
+  // Loopback carries this much in a moment, even on a busy host, and dialling would slow each small job.
+  constexpr size_t quick_bytes = 8 * limits::mib;
+  if (known_bytes <= quick_bytes && service::Endpoint::parse(head_).is_loopback())
+    return persist(std::move(call));
   return persist([this, call](const Control::Client&) {
     return wire::connect(io_, identity_, head_)
         .then([call](kj::Own<wire::Link> link) { return call(control_of(*link)).attach(kj::mv(link)); },

@@ -49,7 +49,7 @@ class ControlLink final : kj::TaskSet::ErrorHandler {
   /// Makes the call once the link is up, and again until it is answered. So a repeat must be harmless.
   kj::Promise<void> persist(Call call);
   /// Likewise, for a call so large that heartbeats must not wait behind it.
-  kj::Promise<void> persist_in_bulk(Call call);
+  kj::Promise<void> persist_in_bulk(Call call, size_t known_bytes = 0);
   void fetch(const std::string& hash, const std::function<void(std::string_view, const std::string&)>& then);
 
  private:

@@ -54,6 +54,15 @@ void join_family(node::JobSpec& spec, const std::string& cluster_id) {
   spec.part_of = JobId{static_cast<uint32_t>(std::strtoul(mark.c_str(), nullptr, 10))};
 }
 
+node::JobSpec without_family(node::JobSpec spec) {
+  // An entrypoint has no submitter's host, and a part has `part_of`.
+  if (spec.submitter_host.empty() || spec.part_of != JobId{} || !value_of(spec.variables, job_variable))
+    return spec;
+  spec.submitter_host.clear();
+  set_variable(spec.variables, fmt::format("{}=", job_variable));
+  return spec;
+}
+
 void lead_to_this_node(std::vector<std::string>& environment, const node::JobSpec& spec,
                        const service::Home& home) {
   if (!value_of(spec.variables, job_variable)) return;

@@ -17,6 +17,10 @@ void join_family(node::JobSpec& spec, const std::string& cluster_id);
 void lead_to_this_node(std::vector<std::string>& environment, const node::JobSpec& spec,
                        const service::Home& home);
 
+/// Of a detached actor or reservation that a part made: it outlives the entrypoint, and so must not depend on
+/// that one's folder or be a part of it. Any other job is left as it is.
+node::JobSpec without_family(node::JobSpec spec);
+
 /// `entry` is NAME=VALUE.
 void set_variable(std::vector<std::string>& environment, const std::string& entry);
 

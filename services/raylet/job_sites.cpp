@@ -30,7 +30,8 @@ JobSites::JobSites(Engine& engine, FileCache& cache, const std::string& scratch_
       home_(std::move(home)),
       host_(service::host_key()) {}
 
-std::function<void()> JobSites::prepare(JobId job, const node::JobSpec& spec) {
+std::function<void()> JobSites::prepare(JobId job, const node::JobSpec& given) {
+  const node::JobSpec spec = without_family(given);
   if (sites_.empty()) engine_.staff().watch_memory(true);
   const bool is_submitters_host = spec.submitter_host == host_;
   const auto site = std::make_shared<Site>(Site{.job = job, .owns_folder = !is_submitters_host});

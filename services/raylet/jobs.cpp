@@ -97,7 +97,8 @@ kj::Promise<JobPtr> Jobs::submit(proto::JobSpec::Reader spec) {
   tasks_.add(
       control_
           .persist_in_bulk(
-              [this, submission](Control::Client control) { return add(kj::mv(control), submission); })
+              [this, submission](Control::Client control) { return add(kj::mv(control), submission); },
+              submission->library.size() + submission->files.size())
           .then(kj::mv(on_added), [&submitter](kj::Exception&& error) { submitter.reject(kj::mv(error)); })
           .attach(kj::mv(pair.fulfiller)));
   return kj::mv(pair.promise);

@@ -61,6 +61,10 @@ std::optional<JobId> JobTable::first_to_end() const {
   return ended_.empty() ? std::nullopt : std::optional(ended_.begin()->second);
 }
 
+std::optional<JobId> JobTable::first_part_to_end() const {
+  return ended_parts_.empty() ? std::nullopt : std::optional(ended_parts_.begin()->second);
+}
+
 std::optional<JobId> JobTable::first_in_queue() const {
   return queue_.empty() ? std::nullopt : std::optional(queue_.begin()->second);
 }
@@ -92,13 +96,14 @@ void JobTable::load(const JobRecord& job) {
     use(job.files_hash, job.files_bytes);
   }
   jobs_[job.id] = job;
-  if (!job.running()) ended_.insert(place_in_history(job));
+  if (!job.running()) (job.parent == JobId{} ? ended_ : ended_parts_).insert(place_in_history(job));
   if (job.queued) queue_.insert(place_in_queue(job));
   if (is_admitted(job)) ++admitted_count_;
 }
 
 void JobTable::unlist(const JobRecord& job) {
   ended_.erase(place_in_history(job));
+  ended_parts_.erase(place_in_history(job));
   queue_.erase(place_in_queue(job));
   if (is_admitted(job)) --admitted_count_;
 }

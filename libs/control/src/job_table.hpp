@@ -19,10 +19,13 @@ class JobTable {
   std::vector<JobId> parts_of(JobId parent) const;
   std::vector<JobRecord> newest(size_t limit) const;
   std::vector<JobId> running_on(Owner owner) const;
+  /// These two and `ended_count` keep the parts of jobs apart from the history that users see.
   std::optional<JobId> first_to_end() const;
+  std::optional<JobId> first_part_to_end() const;
   std::optional<JobId> first_in_queue() const;
   size_t ended_count() const { return ended_.size(); }
-  size_t running_count() const { return jobs_.size() - ended_.size(); }
+  size_t ended_part_count() const { return ended_parts_.size(); }
+  size_t running_count() const { return jobs_.size() - ended_.size() - ended_parts_.size(); }
   /// Those that have left the queue and not ended, less the detached ones and those with a parent.
   size_t admitted_count() const { return admitted_count_; }
   bool has_library(const std::string& hash) const { return library_users_.contains(hash); }
@@ -45,6 +48,7 @@ class JobTable {
   std::set<std::pair<JobId, JobId>> by_parent_;
   /// By when they ended, so that a long job is not forgotten as soon as it is done.
   std::set<std::pair<int64_t, JobId>> ended_;
+  std::set<std::pair<int64_t, JobId>> ended_parts_;
   /// By falling priority, and then by age.
   std::set<std::pair<int64_t, JobId>> queue_;
   size_t admitted_count_ = 0;

@@ -34,18 +34,24 @@ const JobRecord& add(State& state, JobRecord job) {
 }
 
 void forget(State& state, JobId job) {
-  state.next.forgotten.push_back({job, state.jobs.find(job)->owner.node});
+  const JobRecord& record = *state.jobs.find(job);
+  state.next.forgotten.push_back({job, record.submission_id.empty() ? record.owner.node : NodeId{}});
   state.jobs.erase(job, state.next.changes);
 }
 
+std::optional<JobId> next_to_forget(const State& state, JobId just_ended) {
+  const JobTable& jobs = state.jobs;
+  const bool lacks_room = jobs.library_bytes() > state.bounds.stored_library_bytes;
+  // Its submitter is still reading the log of the job that has just ended.
+  const auto may_go = [&](std::optional<JobId> job, size_t count) {
+    return job && job != just_ended && (lacks_room || count > state.bounds.ended_jobs);
+  };
+  if (may_go(jobs.first_part_to_end(), jobs.ended_part_count())) return jobs.first_part_to_end();
+  return may_go(jobs.first_to_end(), jobs.ended_count()) ? jobs.first_to_end() : std::nullopt;
+}
+
 void trim_history(State& state, JobId just_ended) {
-  while (state.jobs.ended_count() > state.bounds.ended_jobs ||
-         state.jobs.library_bytes() > state.bounds.stored_library_bytes) {
-    const std::optional<JobId> oldest = state.jobs.first_to_end();
-    // Its submitter is still reading the log of the job that has just ended.
-    if (!oldest || *oldest == just_ended) return;
-    forget(state, *oldest);
-  }
+  while (const std::optional<JobId> job = next_to_forget(state, just_ended)) forget(state, *job);
 }
 
 void add_counts(TaskCounts& sum, const TaskCounts& more) {

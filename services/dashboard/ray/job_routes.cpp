@@ -7,6 +7,7 @@
 #include "ray/ray.hpp"
 #include "ray/submission.hpp"
 #include "service/install.hpp"
+#include "service/sockets.hpp"
 #include "service/working_dir.hpp"
 #include "wire/convert.hpp"
 
@@ -36,10 +37,17 @@ kj::Promise<Response> version(Routes& cluster) {
   });
 }
 
-kj::Promise<Response> start(Routes& cluster, const Submission& submission, const std::string& files) {
-  if (files.empty() && !submission.package.empty())
-    return error_response(400, fmt::format("the package {} has not been uploaded", submission.package));
-  auto ask = cluster.head().raylet(0).submitRequest();
+/// A link of its own, since the head's heartbeats would wait behind a large working folder.
+kj::Promise<kj::Own<wire::Link>> dial_raylet(routes::Head& head) {
+  return head.control().getRayletRequest().send().then([&head](auto&& found) {
+    return wire::connect(head.io, head.identity,
+                         service::reachable_address(wire::read(found.getAddress()), head.address),
+                         wire::default_connect_timeout, "the head's node");
+  });
+}
+
+kj::Promise<Response> send_job(wire::Link& raylet, const Submission& submission, const std::string& files) {
+  auto ask = raylet.peer().castAs<proto::Raylet>().submitRequest();
   auto spec = ask.initSpec();
   spec.setName(wire::text(submission.name));
   spec.setLibrary(
@@ -54,6 +62,14 @@ kj::Promise<Response> start(Routes& cluster, const Submission& submission, const
   });
 }
 
+kj::Promise<Response> start(Routes& cluster, const Submission& submission, std::string files) {
+  if (files.empty() && !submission.package.empty())
+    return error_response(400, fmt::format("the package {} has not been uploaded", submission.package));
+  return dial_raylet(cluster.head()).then([submission, files = std::move(files)](kj::Own<wire::Link> link) {
+    return send_job(*link, submission, files).attach(kj::mv(link));
+  });
+}
+
 kj::Promise<Response> submit(Routes& cluster, Packages& packages, const Call& call) {
   Submission submission;
   try {
@@ -64,7 +80,7 @@ kj::Promise<Response> submit(Routes& cluster, Packages& packages, const Call& ca
   kj::Promise<std::string> files =
       submission.package.empty() ? std::string() : packages.archive(submission.package);
   return files.then(
-      [&cluster, submission](const std::string& archive) { return start(cluster, submission, archive); });
+      [&cluster, submission](std::string archive) { return start(cluster, submission, std::move(archive)); });
 }
 
 kj::Promise<Response> show(Routes& cluster, JobReader job) {

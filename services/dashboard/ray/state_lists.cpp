@@ -17,6 +17,8 @@ struct Found {
   Json::Array rows;
   /// How many the nodes had beside these.
   size_t left_out = 0;
+  /// The nodes applied every filter, so those match too.
+  bool is_filtered = false;
   std::string silent_nodes;
   std::string dropped;
 };
@@ -39,16 +41,17 @@ Response envelope(unsigned status, std::string_view message, Json result) {
 }
 
 Response filtered(Found found, const StateQuery& query) {
-  const size_t fetched = found.rows.size();
+  const size_t total = found.rows.size() + found.left_out;
+  const size_t examined = found.is_filtered ? total : found.rows.size();
   std::erase_if(found.rows, [&](const Json& row) { return !query.takes(row); });
-  const size_t matching = found.rows.size();
-  found.rows.resize(std::min(matching, query.limit()));
+  const size_t matching = found.is_filtered ? total : found.rows.size();
+  found.rows.resize(std::min(found.rows.size(), query.limit()));
   const bool is_whole = found.dropped.empty() || found.dropped == "0";
   return envelope(
       200, "",
       Json::object()
-          .set("total", fetched + found.left_out)
-          .set("num_after_truncation", fetched)
+          .set("total", total)
+          .set("num_after_truncation", examined)
           .set("num_filtered", matching)
           .set("result", std::move(found.rows))
           .set("partial_failure_warning",
@@ -74,8 +77,7 @@ kj::Promise<Found> find_nodes(Routes& cluster) {
 /// Lets the nodes apply the filters that they can, so that these reach past the bound on rows.
 routes::Request narrowed(const std::string& kind, const StateQuery& query,
                          const std::vector<std::string>& keys) {
-  routes::Request request{
-      "GET", {"api", "rt", kind}, {{"details", "1"}, {"limit", std::to_string(StateQuery::max_rows)}}};
+  routes::Request request{"GET", {"api", "rt", kind}, {{"details", "1"}}};
   request.query["name"] = query.required(keys[0]).substr(0, limits::name_bytes);
   const std::string job = query.required(keys[1]);
   if (!job.empty() && job.size() < 10 && job.find_first_not_of("0123456789") == std::string::npos)
@@ -107,11 +109,17 @@ Found translated(Response response, const Found& nodes, Json (*translate)(const 
 Listing of_rows(Routes& cluster, std::string name, const std::string& kind, const std::string& keys,
                 Json (*translate)(const Json&)) {
   const auto find = [=, &cluster](const StateQuery& query) {
+    routes::Request request = narrowed(kind, query, split(keys, ' '));
+    // Each row costs a node's hot thread, so it makes spare ones only for filters that it cannot apply
+    // exactly.
+    const bool is_filtered = query.filter_count() == request.query.count("job");
+    request.query["limit"] = std::to_string(is_filtered ? query.limit() : StateQuery::max_rows);
     return find_nodes(cluster).then([=, &cluster](Found nodes) {
-      return cluster.handle(narrowed(kind, query, split(keys, ' ')))
-          .then([nodes = std::move(nodes), translate](Response rows) {
-            return translated(std::move(rows), nodes, translate);
-          });
+      return cluster.handle(request).then([=, nodes = std::move(nodes)](Response rows) {
+        Found found = translated(std::move(rows), nodes, translate);
+        found.is_filtered = is_filtered;
+        return found;
+      });
     });
   };
   return {std::move(name), split(keys, ' '), find};

@@ -17,6 +17,7 @@ class StateQuery {
   StateQuery(const Address& address, const std::vector<std::string>& keys);
 
   size_t limit() const { return limit_; }
+  size_t filter_count() const { return filters_.size(); }
   /// As in Ray, letter case is ignored, and a null passes only `!=`.
   bool takes(const Json& row) const;
   /// The value that a filter says `key` must have, or nothing.

@@ -152,6 +152,8 @@ TEST_CASE_FIXTURE(Dashboard,
   CHECK(logs(first) == far.home() + " 0\njob 1 squares 7 to 49\n");
   CHECK(get("/api/jobs/").items().size() == 2);
   CHECK(contains(get("/api/rt/jobs/1/runs").dump(), "squares"));
+  REQUIRE(call("DELETE /api/jobs/" + first).status == 200);
+  CHECK(wait_until([&] { return get("/api/rt/runs").items().empty(); }));
 }
 
 TEST_CASE("an entrypoint that no node could run fails, and says what it needs") {

@@ -97,6 +97,18 @@ TEST_CASE_FIXTURE(Dashboard,
   CHECK(follower.receive_frames() == Words{"done\n"});
 }
 
+TEST_CASE_FIXTURE(Dashboard,
+                  "a client that never ends its headers is dropped, and holds nobody up meanwhile") {
+  const Connection slow(port);
+  slow.send("GET /api/healthz HTTP/1.1\r\nHost: loc");
+  Connection uploader(port);
+  uploader.send(request("POST /api/jobs/", credentials + "Content-Length: 21\r\n") + R"({"entrypoint")");
+  CHECK(call("GET /api/rt/status").status == 200);
+  CHECK(slow.is_closed_within(patience));
+  uploader.send(R"(:"true"})");
+  CHECK(uploader.receive().status == 200);
+}
+
 TEST_CASE_FIXTURE(Dashboard, "the dashboard outlives a control store that is killed") {
   const pid_t dashboard = only_process(*this, "rt-dashboard");
   REQUIRE(call("GET /api/rt/status").status == 200);

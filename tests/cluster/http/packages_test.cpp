@@ -43,6 +43,7 @@ TEST_CASE_FIXTURE(Dashboard, "a job starts in its own copy of a package, with th
   const std::string zip =
       zip_of({{"./bin/run", "#!/bin/sh\ncat 'a b/é'; ls -d empty; rm bin/run", S_IFREG | 04755},
               {"a b/é", std::string(1000, 'x'), S_IFREG | 0644, ZIP_CM_DEFLATE},
+              {"large", std::string(9 << 20, 'x')},
               {"empty/", "", S_IFDIR | 0755}});
   REQUIRE(call("PUT /api/packages/gcs/a.zip", zip).status == 200);
   restart("rt-dashboard");
@@ -63,6 +64,15 @@ TEST_CASE_FIXTURE(Dashboard,
   const std::string id = submit("rt submit job.so -- look far; rt submit ignored.so", in_package("a.zip"));
   CHECK(contains(await_end(id)["message"].text(), ".gitignore"));
   CHECK(logs(id).starts_with("hello red\n"));
+}
+
+TEST_CASE_FIXTURE(Dashboard,
+                  "a detached actor keeps its working folder and variables when its entrypoint ends") {
+  REQUIRE(call("PUT /api/packages/gcs/a.zip", zip_of({{"note.txt", "hello"}})).status == 200);
+  await_end(submit("rt submit " SAMPLER " -- detach", in_package("a.zip")));
+  REQUIRE(wait_until([&] { return !std::filesystem::exists(home() + "/rt-scratch/jobs/job-1"); }));
+  const Result visit = rt({"submit", SAMPLER, "--", "visit"});
+  CHECK_MESSAGE(visit.out == "hello red\n", visit);
 }
 
 TEST_CASE_FIXTURE(Dashboard,

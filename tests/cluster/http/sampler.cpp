@@ -24,12 +24,16 @@ std::string look_around() {
 
 struct Keeper {
   int pid() { return ::getpid(); }
+  std::string look() { return rt::get(rt::remote<look_around>()); }
 };
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
   if (mode == "look")
     return std::puts(rt::get(rt::with({.node = argv[2]}).remote<look_around>()).c_str()) < 0;
+  if (mode == "detach") rt::get(rt::with({.name = "keeper", .detached = true}).spawn<Keeper>().ready());
+  if (mode == "visit")
+    return std::puts(rt::get(rt::find<Keeper>("keeper").call<&Keeper::look>()).c_str()) < 0;
   std::printf("job %d squares 7 to %d\n", rt::context().job, rt::get(rt::remote<square>(7)));
   rt::Run("squares").log("value", 7, 49);
   if (mode != "wait") return 0;

@@ -62,6 +62,21 @@ TEST_CASE("a part of a job shares its turn, its files and its counts, and is not
   CHECK_FALSE(head.libraries.contains("hash of part"));
 }
 
+TEST_CASE("the many parts of one job push no other job out of the history") {
+  Head head({.ended_jobs = 2});
+  const Owner node = head.add_node();
+  const JobId old = head.add_job(node);
+  head.finish(old);
+  const JobId sweep = head.add_job(node);
+  for (int i = 0; i < 5; ++i) {
+    AddJob part = head.job_request(node);
+    part.parent = sweep;
+    head.finish(head.ask<JobRecord>(part).id);
+  }
+  CHECK(head.job_ids() == std::vector{old, sweep});
+  CHECK(head.forgotten.size() == 3);
+}
+
 TEST_CASE_FIXTURE(Head, "a lost node's running jobs fail and say why, and no others do") {
   const Owner lost = add_node("a");
   const JobId ended = add_job(lost);

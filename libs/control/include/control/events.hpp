@@ -114,7 +114,8 @@ struct Death {
   std::string cause;
 };
 
-/// A job that has left the history, and the node that has its log.
+/// A job that has left the history, and the node that has its log: 0 for an entrypoint, whose files any may
+/// have.
 struct Forgotten {
   JobId job{};
   NodeId node{};
