@@ -59,7 +59,7 @@ void under_load() {
   std::vector<double> trips;
   std::array<double, 2> work{};
   // In turns, so that a drift in the machine's speed falls on both alike.
-  for (int turn = 0; turn < 8; ++turn) {
+  for (int turn = 0; turn < 24; ++turn) {
     const std::vector busy{rt::remote<work_for>(0.5), rt::remote<work_for>(0.5)};
     for (const double end = now() + 0.48; turn % 2 == 1 && now() < end;) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -41,6 +41,7 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
             Run("Ray C++", [f"{BUILT}/ray_micro/ray_micro"]),
             Run("Dask", [PYTHON, f"{PEERS}/dask_micro.py"]),
             Run("limit", [f"{BUILT}/machine_limits"]),
+            Run("rt", [PYTHON, "tests/bench/idle_head.py"]),
         ],
         "across": [Run(who, ["tests/bench/two_hosts", name, scratch]) for who, name in
                    [("rt", "rt"), ("Ray", "ray"), ("limit", "tls")]],
@@ -52,6 +53,7 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
         "load": [workload("load"), workload("overhead")],
         "growth": [workload("queued", str(10**power), flags=("--submit-budget", "16GiB")) for power in (5, 6, 7)]
         + [workload("wide")],
+        "reader": [Run("rt", [f"{BUILT}/read_table", table[0]])],
         "bagging": [
             Run("rt", train + [word for test in table[2:] for word in ("--test", test)], "bagging_s"),
             Run("plain loop", ["build/bin/plain_folds", *table], "bagging_s"),
@@ -97,7 +99,7 @@ def print_table(samples: dict[str, dict[str, list[float]]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("suite", nargs="*", help="local, across, stencil, load, growth or bagging (default: all)")
+    parser.add_argument("suite", nargs="*", help="local, across, stencil, load, growth, reader, bagging (default: all)")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--table", nargs="+", metavar="TRAIN LABEL [TEST]", default=[".deps/adult/adult.data", "c15"])
     options = parser.parse_args()

@@ -21,9 +21,22 @@ struct Idle {
 };
 
 size_t gather(const std::vector<rt::Ref<int>>& refs) { return rt::get(refs).size(); }
-size_t length_of(std::span<const char> data) { return data.size(); }
+/// It exists only in the store, so that the sender takes no more memory than the plain stream's does.
+struct Gibibyte {};
+int receive(Gibibyte) { return 0; }
 
 }  // namespace
+
+template <>
+struct rt::Codec<Gibibyte> {
+  static constexpr size_t piece_bytes = 1 << 20;
+  static constexpr size_t pieces = 1024;
+  static void write(Writer& out, const Gibibyte&) {
+    const std::vector<char> piece(piece_bytes, 1);
+    for (size_t i = 0; i < pieces; ++i) out.write_bytes(piece.data(), piece.size());
+  }
+  static Gibibyte read(Reader& in) { return in.borrow(pieces, piece_bytes), Gibibyte{}; }
+};
 
 void queued_tasks(size_t count) {
   rt::get({rt::remote<nothing>(), rt::remote<nothing>()});
@@ -41,6 +54,15 @@ void queued_tasks(size_t count) {
   const std::string prefix = "queued_" + std::to_string(count);
   figure((prefix + "_task_us").c_str(), (now() - start) * 1e6 / static_cast<double>(count));
   figure((prefix + "_task_bytes").c_str(), bytes / static_cast<double>(count));
+}
+
+void abandon_tasks(size_t count) {
+  const auto all_cpus = rt::reserve({{.cpus = 2}});
+  rt::get(all_cpus.ready());
+  for (size_t i = 0; i < count; ++i) rt::remote<nothing>();
+  rt::nodes();
+  // With the reservation still held, so that the job's end has them all to cancel.
+  std::_Exit(0);
 }
 
 void wide_and_many() {
@@ -72,11 +94,11 @@ void across_nodes() {
                                  std::ranges::generate(refs, [&] { return far.remote<nothing>(); });
                                  rt::get(refs);
                                }));
-  const std::vector<char> gibibyte(size_t{1} << 30, 1);
+
   for (const char* name : {"move_gib_per_s", "move_to_used_pages_gib_per_s"}) {
-    auto data = rt::put(gibibyte);
+    auto data = rt::put(Gibibyte{});
     const double start = now();
-    rt::get(far.remote<length_of>(data));
+    rt::get(far.remote<receive>(data));
     figure(name, 1 / (now() - start));
     // The other node keeps its copy for a moment.
     data = {};

@@ -41,9 +41,14 @@ double shortest_useful_task_us(double steps_per_us, Run run) {
   for (int halvings = 0; halvings < 30; ++halvings) {
     const double length = 256 / std::pow(2, halvings / 2.0);
     const int rows = static_cast<int>(std::min(20'000.0, 100'000 / length));
-    const double start = now();
-    run(static_cast<uint64_t>(length * steps_per_us), rows);
-    const double efficiency = rows * stencil_width * length / ((now() - start) * 1e6 * stencil_cores);
+    // One stall of the machine must not end the search.
+    double efficiency = 0;
+    for (int tries = 0; tries < 3 && efficiency < 0.5; ++tries) {
+      const double start = now();
+      run(static_cast<uint64_t>(length * steps_per_us), rows);
+      efficiency =
+          std::max(efficiency, rows * stencil_width * length / ((now() - start) * 1e6 * stencil_cores));
+    }
     if (efficiency < 0.5 && longer > 0)
       return length + (longer - length) * (0.5 - efficiency) / (longer_efficiency - efficiency);
     if (efficiency < 0.5) return NAN;

@@ -8,6 +8,7 @@ int main(int, char** argv) {
       {"load", under_load},
       {"overhead", overhead_reservation},
       {"queued", [argv] { queued_tasks(std::stoul(argv[2])); }},
+      {"abandon", [argv] { abandon_tasks(std::stoul(argv[2])); }},
       {"wide", wide_and_many},
       {"across", across_nodes},
   };

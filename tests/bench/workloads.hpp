@@ -25,5 +25,6 @@ void stencil();
 void under_load();
 void overhead_reservation();
 void queued_tasks(size_t count);
+void abandon_tasks(size_t count);
 void wide_and_many();
 void across_nodes();

@@ -31,19 +31,21 @@ def far(*_):
     return 0
 
 
-def efficiency(length):
+def efficiency(length, tries=3):
+    """As in spin.hpp, one stall of the machine must not end the search."""
     rows = max(10, int(0.25 / length))
     start = time.perf_counter()
     row = [0] * WIDTH
     for _ in range(rows):
         row = [cell.remote(length, row[x - 1], row[x], row[(x + 1) % WIDTH]) for x in range(WIDTH)]
     ray.get(row)
-    return rows * WIDTH * length / ((time.perf_counter() - start) * CORES)
+    share = rows * WIDTH * length / ((time.perf_counter() - start) * CORES)
+    return share if share >= 0.5 or tries == 1 else max(share, efficiency(length, tries - 1))
 
 
 def stencil():
-    ray.init(num_cpus=CORES, _node_ip_address="127.0.0.1", log_to_driver=False, include_dashboard=False)
-    efficiency(0.01)
+    ray.init(address="local", num_cpus=CORES, _node_ip_address="127.0.0.1", log_to_driver=False, include_dashboard=False)
+    efficiency(0.01, tries=1)
     longer, longer_share = 0.016, efficiency(0.016)
     while (share := efficiency(length := longer / 2**0.5)) >= 0.5:
         longer, longer_share = length, share
