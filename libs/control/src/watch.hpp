@@ -15,6 +15,8 @@ class Watch {
   void advance_to(Instant now) {
     const Duration gap = now - last_step_;
     attentive_ += gap > longest_gap ? tick_interval : gap;
+    // Nodes that gave up on a store that stood still need a moment to dial it again.
+    if (gap > longest_gap && last_step_ >= grace_until_) grace_until_ = now + longest_gap;
     last_step_ = now;
   }
 
@@ -27,7 +29,9 @@ class Watch {
   void hear(NodeId node) {
     const auto found = places_.find(node);
     if (found == places_.end()) return;
-    found->second->heard = attentive_;
+    const bool is_alone = by_silence_.size() == 1;
+    found->second->heard =
+        attentive_ + (is_alone ? talk::idle_heartbeat_interval - talk::heartbeat_interval : 0s);
     by_silence_.splice(by_silence_.end(), by_silence_, found->second);
   }
 
@@ -45,9 +49,12 @@ class Watch {
     Duration heard{};
   };
 
-  Duration time_left() const { return by_silence_.front().heard + talk::node_timeout - attentive_; }
+  Duration time_left() const {
+    return std::max(by_silence_.front().heard + talk::node_timeout - attentive_, grace_until_ - last_step_);
+  }
 
   Instant last_step_;
+  Instant grace_until_;
   /// A clock that stands still when the store does.
   Duration attentive_{};
   /// The longest silent first.

@@ -83,6 +83,8 @@ void on_control_answer(State& state, uint64_t ticket, talk::Answer& answer) {
 }
 
 Instant next_heartbeat(const State& state) {
+  if (state.is_alone() && state.jobs.empty())
+    return state.cluster.last_heartbeat + talk::idle_heartbeat_interval;
   const bool has_news = state.cluster.has_changed_load && !state.is_alone();
   return state.cluster.last_heartbeat + (has_news ? load_report_delay : talk::heartbeat_interval);
 }

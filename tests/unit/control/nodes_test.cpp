@@ -67,6 +67,16 @@ TEST_CASE_FIXTURE(TwoNodes, "a control store that stood still blames no node for
   CHECK(is_alive(a));
 }
 
+TEST_CASE_FIXTURE(TwoNodes, "after it stood still, a control store leaves a silent node time to dial again") {
+  pass(talk::node_timeout - 1ms, {a});
+  now += 1min;
+  step(Tick{});
+  pass(longest_gap - 1ms, {a});
+  CHECK(is_alive(b));
+  pass(1ms, {a});
+  CHECK_FALSE(is_alive(b));
+}
+
 TEST_CASE_FIXTURE(TwoNodes, "a step of the date neither kills a node nor spares one") {
   date_ms += 1'000'000'000;
   pass(1s, {a});

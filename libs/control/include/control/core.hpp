@@ -13,7 +13,7 @@
 namespace rt::control {
 
 /// While any node lives, the core wants a step at least this often.
-inline constexpr Duration tick_interval = 250ms;
+inline constexpr Duration tick_interval = 500ms;
 /// A longer gap between steps means that the control store itself stood still. No node is blamed for that
 /// time.
 inline constexpr Duration longest_gap = 1s;

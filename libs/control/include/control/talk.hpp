@@ -15,6 +15,9 @@
 namespace rt::control::talk {
 
 inline constexpr Duration heartbeat_interval = 500ms;
+/// For a lone node with no job, whose heartbeats are all that it costs. A lone node's timeout is that much
+/// longer.
+inline constexpr Duration idle_heartbeat_interval = 1250ms;
 /// A node that is silent for this long is declared dead. Its peers know by their next heartbeat.
 inline constexpr Duration node_timeout = 3500ms;
 
