@@ -28,18 +28,19 @@ struct Beat {
 };
 
 void send(const wire::Token& token, const Beat& beat) {
-  try {
+  const auto attempt = [&] {
     kj::AsyncIoContext io = kj::setupAsyncIo();
     wire::Identity identity(token);
-    auto link = wire::await(wire::connect(io, identity, beat.head, talk::node_timeout), io.waitScope);
+    auto link = wire::connect(io, identity, beat.head, talk::node_timeout).wait(io.waitScope);
     auto call = link->peer().castAs<proto::Control>().askRequest();
     wire::write(call.initOwner(), beat.owner);
     call.setQuestion(wire::data(ipc::to_bytes(talk::Question(beat.heartbeat))));
-    wire::await(
-        io.provider->getTimer().timeoutAfter(wire::to_kj(talk::node_timeout), call.send().ignoreResult()),
-        io.waitScope);
-  } catch (const Failure& failure) {
-    log_warning(std::string("cannot send a heartbeat during a long step: ") + failure.what());
+    io.provider->getTimer()
+        .timeoutAfter(wire::to_kj(talk::node_timeout), call.send().ignoreResult())
+        .wait(io.waitScope);
+  };
+  KJ_IF_MAYBE (error, kj::runCatchingExceptions(attempt)) {
+    log_warning("cannot send a heartbeat during a long step: " + wire::message_of(*error));
   }
 }
 
@@ -51,7 +52,9 @@ struct Deputy::Orders {
   Beat latest;
 
   void follow(clockid_t hot_clock) {
-    for (Instant own_last; ::clock_nanosleep(hot_clock, 0, &cpu_time_between_looks, nullptr) != EINVAL;) {
+    for (Instant own_last;;) {
+      const int error = ::clock_nanosleep(hot_clock, 0, &cpu_time_between_looks, nullptr);
+      if (error != 0 && error != EINTR) return;
       const Beat beat = (std::lock_guard(mutex), latest);
       const Instant now = Clock::now();
       if (beat.at == never || now - beat.at > longest_step) continue;

@@ -17,6 +17,8 @@ namespace {
 
 /// Enough for a small job's driver and first workers.
 constexpr size_t spare_processes = 3;
+/// While a spare is left, new ones wait this long, and leave the CPUs to the worker that is starting.
+constexpr Duration restock_delay = 20ms;
 /// From one ring in one turn, so that no worker waits long for another's flood.
 constexpr size_t messages_per_turn = 256;
 /// More than a ring holds.
@@ -81,6 +83,7 @@ void Engine::wake_up() {
 }
 
 bool Engine::turn(Instant now) {
+  if (restock_at_ <= now) restock_spares();
   const bool has_news = board().take_marks(links_.size(), [&](uint32_t slot) {
     if (slot < links_.size() && links_[slot]) read_ring(*links_[slot], now, messages_per_turn);
   });
@@ -153,6 +156,7 @@ Link& Engine::start_process() {
 }
 
 void Engine::restock_spares() {
+  restock_at_ = never;
   try {
     while (spares_.size() < spare_processes) spares_.push_back(&start_process());
   } catch (const Failure& failure) {
@@ -174,7 +178,8 @@ void Engine::run(node::StartWorker& start, Instant now) {
   link.process->job = start.job;
   assigned_.emplace(start.worker, &link);
   if (link.is_running) node_->on_worker_started(link.worker, link.process->pid);
-  restock_spares();
+  restock_at_ = std::min(restock_at_, now + restock_delay);
+  if (spares_.empty()) restock_spares();
 }
 
 void Engine::run(node::SignalWorker& signal, Instant) {

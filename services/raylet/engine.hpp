@@ -65,6 +65,7 @@ class Engine final : ProcessEvents {
   /// Reads the rings that have news, steps the node and carries out its outbox. False if there was nothing to
   /// do.
   bool turn(Instant now);
+  Instant next_deadline() const { return std::min(node_->next_deadline(), restock_at_); }
 
   /// Until `wake_up`, whatever calls for a turn makes `doorbell` readable. False if something already does.
   bool prepare_to_sleep() { return (is_asleep_ = !is_stirred_ && board().prepare_to_sleep(links_.size())); }
@@ -122,6 +123,7 @@ class Engine final : ProcessEvents {
   std::vector<uint32_t> free_slots_;
   HashMap<WorkerId, Link*> assigned_;
   std::deque<Link*> spares_;
+  Instant restock_at_ = never;
   std::vector<Link*> unflushed_;
   std::vector<node::Effect> effects_;
 

@@ -30,7 +30,7 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
   while (!has_ended && !engine.exit()) {
     const Instant now = Clock::now();
     const bool has_worked = engine.turn(now);
-    if (has_worked) last_work = now;
+    if (has_worked) spinner.begin(last_work = now);
     const bool may_spin = now - last_work < spin_time && spinner.pays(now);
     if (engine.take_need_to_poll() || now - last_poll >= poll_interval) {
       io.waitScope.poll();
@@ -43,7 +43,7 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
     } else if (engine.prepare_to_sleep()) {
       // The doorbell is edge-triggered and never read: each write is an edge, and its counter cannot fill.
       kj::Promise<void> woken = doorbell.whenBecomesReadable().exclusiveJoin(ended.addBranch());
-      if (const Instant deadline = engine.node().next_deadline(); deadline != never) {
+      if (const Instant deadline = engine.next_deadline(); deadline != never) {
         const kj::TimePoint at = kj::systemPreciseMonotonicClock().now() + wire::to_kj(deadline - now);
         woken = woken.exclusiveJoin(io.provider->getTimer().atTime(at));
       }

@@ -75,13 +75,6 @@ class Server final : public proto::Raylet::Server {
     return kj::READY_NOW;
   }
 
-  kj::Promise<void> frame(FrameContext context) override {
-    // The refusal makes the sender close its link.
-    if (!engine_.on_frame(wire::view(context.getParams().getBytes())))
-      throw Failure("it could not read a frame");
-    return kj::READY_NOW;
-  }
-
   kj::Promise<void> removeLog(RemoveLogContext context) override {
     const JobId job{context.getParams().getJob()};
     publications_.remove(job);

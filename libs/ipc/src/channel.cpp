@@ -20,6 +20,7 @@ constexpr Duration spin_time = 60us;
 void Channel::sleep_until_message(const RingReader& reader, Instant deadline) {
   thread_local Spinner spinner;
   Instant now = Clock::now();
+  spinner.begin(now);
   for (const Instant end = std::min(deadline, now + spin_time); now < end && spinner.pays(now);
        now = spinner.yield(now)) {
     if (reader.has_more()) return;

@@ -107,7 +107,7 @@ void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
   const std::shared_ptr<Gang> gang = worker.assembling;
   if (spawn.rank + 1 == spawn.group_size) worker.assembling.reset();
 
-  handle.rare.edit().actor = std::make_unique<Actor>(
+  as_handle(state, handle).actor = std::make_unique<Actor>(
       Actor{.handle = &handle,
             .job = worker.job,
             .type = &type,

@@ -73,6 +73,7 @@ void on_worker_exit(State& state, Worker& worker, const ExitCause& cause) {
 
   Job& job = *worker.job;
   const std::string death = describe_death(state, worker, cause);
+  if (Task* running = worker.sent.front()) running->rare.edit().cut_short = stint_so_far(state, *running);
   if (worker.actor != nullptr) on_actor_crash(state, worker, cause.first_unclaimed, death);
   recover_tasks(state, worker, cause.first_unclaimed, death);
   give_up_grant(state, worker);

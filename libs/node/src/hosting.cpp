@@ -51,7 +51,7 @@ void on_letter(State& state, Peer& from, const letter::Host& host) {
   }
   // The hosting holds the handle until the actor ends.
   Object& handle = create_own_object(state, job->id);
-  handle.rare.edit().actor =
+  as_handle(state, handle).actor =
       std::make_unique<Actor>(Actor{.handle = &handle,
                                     .role = Actor::Role::hosted,
                                     .job = job,

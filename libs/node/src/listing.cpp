@@ -42,7 +42,7 @@ void list_actors(const State& state, Pager& pager) {
                          (actor->role == Actor::Role::owned && actor->phase <= Actor::Phase::granted);
     return is_here && pager.wants(state_of(*actor)) && matches(id_of(*actor), *actor);
   };
-  pager.add_objects(state, lives, [&](const Object& handle) {
+  pager.add_objects(state, state.handles, lives, [&](const Object& handle) {
     const Actor& actor = *handle.actor();
     const Task* request = actor.gang ? actor.gang->request : nullptr;
     const std::string detail = actor.worker != nullptr ? ""
@@ -85,7 +85,7 @@ void list_groups(const State& state, Pager& pager) {
            state.owns(object.id) && pager.wants(state_of_group(object)) &&
            pager.matches(object.id, name_of_group(object));
   };
-  pager.add_objects(state, is_group, [&](const Object& handle) -> Row {
+  pager.add_objects(state, state.handles, is_group, [&](const Object& handle) -> Row {
     const Actor* actor = handle.actor();
     const Need need{.bundles = actor != nullptr ? std::vector(actor->setup.group_size, actor->wish.bundle)
                                                 : handle.reservation()->bundles};
@@ -117,7 +117,7 @@ void list_objects(const State& state, Pager& pager) {
            !object.actor() && !object.reservation() && pager.wants(state_of(object)) &&
            pager.matches(object.id, "");
   };
-  pager.add_objects(state, is_value, [&](const Object& object) -> Row {
+  pager.add_objects(state, state.objects, is_value, [&](const Object& object) -> Row {
     return {{"id", to_string(object.id)},
             {"job", int64_t{number(state.shown_id(object.job))}},
             {"state", std::string(state_of(object))},

@@ -131,7 +131,7 @@ void on_find(State& state, const Worker& worker, const ipc::Find& find) {
     // So that a Kill is taken as its release.
     Object* handle = find_object(later, holder->id);
     if (handle != nullptr && class_name.empty() && !handle->reservation())
-      handle->rare.edit().reservation = std::make_unique<Reservation>();
+      as_handle(later, *handle).reservation = std::make_unique<Reservation>();
   };
   ask(state, control::talk::Find{std::string(find.name)}, respond);
 }

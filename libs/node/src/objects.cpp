@@ -34,6 +34,7 @@ void announce(State& state, Object& object) {
 }
 
 void release_extras(State& state, Object& object) {
+  if (state.handles.contains(object.id)) state.handles.erase(object.id);
   if (object.actor() && object.actor()->host != &object) drop(state, object.actor()->host);
   if (object.reservation()) {
     for (Grant& grant : object.reservation()->grants) return_grant(state, grant);
@@ -134,6 +135,11 @@ void release(State& state, Object& object) {
 
 void drop(State& state, Object*& slot) {
   if (slot != nullptr) release(state, *std::exchange(slot, nullptr));
+}
+
+Object::Unusual& as_handle(State& state, Object& object) {
+  state.handles[object.id] = &object;
+  return object.rare.edit();
 }
 
 void give_hold(Worker& worker, Object& object) { ++worker.holds[object.id]; }

@@ -303,14 +303,16 @@ void on_letter(State& state, Peer& from, const letter::Finished& finished) {
     if (is_method) send_calls(state, *task.actor);
     return discard(state, task);
   }
+  const Stint stint = stint_of(state, finished.age, finished.run_time, finished.pid, from.owner.node);
   if (!is_method && finished.verdict == Verdict::crashed) {
     const FaultKind kind =
         finished.value.fault != FaultKind::none ? finished.value.fault : FaultKind::worker_crashed;
+    task.rare.edit().cut_short = stint;
     return retry_or_fail(state, task, kind, finished.value.data);
   }
   Object& result = hold(*task.result);
   seal_as(state, result, finished.value);
-  conclude(state, task, stint_of(state, finished.age, finished.run_time, finished.pid, from.owner.node));
+  conclude(state, task, stint);
   if (is_method) send_calls(state, *task.actor);
   if (!is_method && result.fault == FaultKind::none) note_run_time(*task.function, finished.run_time);
   archive(state, task, result);

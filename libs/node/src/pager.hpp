@@ -28,18 +28,24 @@ class Pager {
 
   /// Adds the objects that `keep` takes in order of id, so that a list is the same each time.
   template <class Keep, class MakeRow>
-  void add_objects(const State& state, Keep keep, MakeRow make_row) {
+  void add_objects(const State& state, const IdMap<Object*>& among, Keep keep, MakeRow make_row) {
     const size_t room = query_.limit - page.rows.size();
     std::vector<const Object*> first;
-    for (const auto& [id, object] : state.objects) {
-      if (!keep(*object) || (query_.job != JobId{} && query_.job != state.shown_id(object->job))) continue;
+    const auto consider = [&](const Object* object) {
+      if (!keep(*object) || (query_.job != JobId{} && query_.job != state.shown_id(object->job))) return;
       ++page.total;
-      if (first.size() == room && (room == 0 || first.front()->id < object->id)) continue;
+      if (first.size() == room && (room == 0 || first.front()->id < object->id)) return;
       first.push_back(object);
       std::ranges::push_heap(first, {}, &Object::id);
-      if (first.size() <= room) continue;
+      if (first.size() <= room) return;
       std::ranges::pop_heap(first, {}, &Object::id);
       first.pop_back();
+    };
+    // A hosted actor is sought by its owner's id, and so cannot be looked up.
+    if (id_ && &among == &state.objects) {
+      if (const Object* sought = among.get(id_)) consider(sought);
+    } else {
+      for (const auto& [id, object] : among) consider(object);
     }
     std::ranges::sort_heap(first, {}, &Object::id);
     for (const Object* object : first) page.rows.push_back(make_row(*object));

@@ -63,7 +63,7 @@ void on_reserve(State& state, Worker& worker, const ipc::Reserve& reserve) {
     ipc::Decoder::malformed();
   }
   Object& handle = create_object(state, worker, reserve.id);
-  handle.rare.edit().reservation =
+  as_handle(state, handle).reservation =
       std::make_unique<Reservation>(Reservation{reserve.bundles, reserve.strategy, reserve.labels});
   if (reserve.name.empty()) return request_reservation(state, handle);
   handle.more().naming = {.name = std::string(reserve.name),
@@ -123,7 +123,7 @@ void on_letter(State& state, Peer& from, const letter::Lease& lease) {
   if (job == nullptr || job->outcome || !lease.call.bundle.flaw().empty())
     return post(state, from, letter::Leased{lease.id, lease.round, lease.index});
   Object& part = create_own_object(state, job->id);
-  part.rare.edit().reservation =
+  as_handle(state, part).reservation =
       std::make_unique<Reservation>(Reservation{.bundles = {lease.call.bundle}, .is_part = true});
   Task& task = new_request(state, part, *job);
   task.rare.edit().guest = {from.owner, lease.round, lease.id, lease.call.insists};

@@ -52,9 +52,10 @@ void fail_placed(State& state, Demand& demand, FaultKind kind, const std::string
 
 }  // namespace
 
-Actor* actor_behind(Object& handle, const State& state) {
+Actor* actor_behind(Object& handle, State& state) {
   if (!handle.actor() && !handle.reservation() && !state.owns(handle.id)) {
-    handle.rare.edit().actor = std::make_unique<Actor>(Actor{.handle = &handle, .role = Actor::Role::proxy});
+    as_handle(state, handle).actor =
+        std::make_unique<Actor>(Actor{.handle = &handle, .role = Actor::Role::proxy});
   }
   return handle.actor();
 }
@@ -106,7 +107,7 @@ void leave_host(State& state, Actor& actor, const std::optional<Fault>& may_have
 
 void route_placed(State& state, Demand& demand) {
   Object& handle = *demand.reservation;
-  if (!handle.reservation()) handle.rare.edit().reservation = std::make_unique<Reservation>();
+  if (!handle.reservation()) as_handle(state, handle).reservation = std::make_unique<Reservation>();
   Reservation& reservation = *handle.reservation();
   if (is_dead(state, handle.id.owner)) on_reservation_peer_dead(state, handle, handle.id.owner);
   if (reservation.failure)

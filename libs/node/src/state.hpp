@@ -151,6 +151,8 @@ struct State {
 
   Pool<Object> object_pool;
   IdMap<Object*> objects;
+  /// Those that stand for an actor or a reservation, so that listing them passes no task.
+  IdMap<Object*> handles;
   /// Worklists, so that a chain of a million objects needs no deep recursion. Each holds its objects.
   std::vector<Object*> sealed;
   std::vector<Object*> unheld;

@@ -20,6 +20,8 @@ inline Object& hold(Object& object) { return ++object.holds, object; }
 void release(State& state, Object& object);
 /// Releases what `slot` points to, if anything, and clears it.
 void drop(State& state, Object*& slot);
+/// For giving the object its actor or reservation.
+Object::Unusual& as_handle(State& state, Object& object);
 /// Passes one of the caller's holds to the worker.
 void give_hold(Worker& worker, Object& object);
 /// Throws a Failure if the worker does not hold it.
@@ -287,7 +289,7 @@ void on_letter(State& state, Peer& from, const letter::Order& order);
 // routes.cpp
 
 /// Null if the handle is this node's own and is no actor's.
-Actor* actor_behind(Object& handle, const State& state);
+Actor* actor_behind(Object& handle, State& state);
 void forward_calls(State& state, Actor& actor);
 /// The actor is no longer at its host. Calls that were sent there come back, and those that `may_have_run`
 /// cost a retry.
@@ -318,6 +320,8 @@ void end_lease_if_done(State& state, Worker& worker);
 void send_task(State& state, Worker& worker, Task& task);
 /// Throws a Failure if the worker has no such task.
 Task& sent_task(Worker& worker, ipc::Ticket ticket);
+/// Of a task that has not said so itself. It is exact only for one that has its worker to itself.
+Stint stint_so_far(const State& state, const Task& task);
 void take_from_worker(State& state, Task& task);
 void recall(State& state, Worker& worker);
 void retire_worker(State& state, Worker& worker);

@@ -53,7 +53,7 @@ Row task_row(const PastTask& task, const char* state, std::string detail) {
           {"detail", std::move(detail)}};
 }
 
-void add_details(Row& row, const Pager& pager, const PastTask& task) {
+void add_details(Row& row, const Pager& pager, const PastTask& task, bool has_ended = true) {
   const auto at = [&](Instant instant) { return instant == Instant{} ? 0 : pager.microseconds(instant); };
   row.insert(row.end(),
              {{"function", task.function->name},
@@ -61,25 +61,29 @@ void add_details(Row& row, const Pager& pager, const PastTask& task) {
               {"worker_node", int64_t{number(task.stint.node == NodeId{} ? pager.node() : task.stint.node)}},
               {"ready_us", at(task.ready_at)},
               {"start_us", at(task.stint.began)},
-              {"end_us", at(task.stint.began + task.stint.run_time)}});
+              {"end_us", has_ended ? at(task.stint.began + task.stint.run_time) : 0}});
 }
 
-Row live_row(const Task& task, const Pager& pager, Explainer& explainer) {
-  const PastTask so_far{
-      .id = task.result->id,
-      .function = task.function,
-      .ready_at = task.queued_at,
-      .stint = {.pid = task.worker != nullptr ? task.worker->pid : 0,
-                .node = task.rare->executor != nullptr ? task.rare->executor->owner.node : NodeId{}},
-      .job = task.job->shown_id(),
-      .attempt = task.attempt,
-      .is_method = task.kind == Task::Kind::method,
-      .custom_name = task.rare->custom_name};
+Stint stint_of_live(const State& state, const Task& task) {
+  if (task.rare->executor != nullptr) return {.node = task.rare->executor->owner.node};
+  if (task.worker == nullptr) return {};
+  return task.worker->sent.front() == &task ? stint_so_far(state, task) : Stint{.pid = task.worker->pid};
+}
+
+Row live_row(const State& state, const Task& task, const Pager& pager, Explainer& explainer) {
+  const PastTask so_far{.id = task.result->id,
+                        .function = task.function,
+                        .ready_at = task.queued_at,
+                        .stint = stint_of_live(state, task),
+                        .job = task.job->shown_id(),
+                        .attempt = task.attempt,
+                        .is_method = task.kind == Task::Kind::method,
+                        .custom_name = task.rare->custom_name};
   const bool runs = is_running(task);
   Row row =
       task_row(so_far, runs ? "running" : "pending", runs ? what_it_does(task) : explainer.why_pending(task));
   if (!pager.query().has_details) return row;
-  add_details(row, pager, so_far);
+  add_details(row, pager, so_far, false);
   const Task* ahead = runs ? nullptr : task_ahead_of(task);
   row.insert(row.end(), {{"actor", so_far.is_method ? id_text(task.anchor) : ""},
                          {"resources", task.demand != nullptr ? describe_need(*task.demand->need) : ""},
@@ -157,15 +161,15 @@ void list_tasks(const State& state, Pager& pager) {
   };
   for (const Task* task : running_tasks(state)) {
     if (pager.wants("running") && pager.wants(task->job->shown_id()) && matches(*task))
-      pager.add([&] { return live_row(*task, pager, explainer); });
+      pager.add([&] { return live_row(state, *task, pager, explainer); });
   }
   const auto is_pending = [&](const Object& result) {
     return result.task != nullptr && is_listed(*result.task) && !is_running(*result.task) &&
            matches(*result.task);
   };
   if (pager.wants("pending")) {
-    pager.add_objects(state, is_pending,
-                      [&](const Object& result) { return live_row(*result.task, pager, explainer); });
+    pager.add_objects(state, state.objects, is_pending,
+                      [&](const Object& result) { return live_row(state, *result.task, pager, explainer); });
   }
   for_each_past(state, pager, [&](const PastTask& past, std::string_view error) {
     if (pager.wants(state_of(past)) && is_sought(pager, past))

@@ -239,7 +239,7 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   const bool is_news = task.result != nullptr;
   if (is_news) {
     seal(state, *task.result, kind, message);
-    conclude(state, task, {state.now, {}, task.worker != nullptr ? task.worker->pid : 0});
+    conclude(state, task, stint_so_far(state, task));
   }
   if (task.rare->executor != nullptr) {
     if (is_news)

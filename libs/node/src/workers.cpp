@@ -96,7 +96,10 @@ void send_task(State& state, Worker& worker, Task& task) {
   task.phase = Task::Phase::sent;
   task.worker = &worker;
   task.ticket = worker.next_ticket++;
-  if (task.rare) task.rare.edit().yielded = task.rare.edit().parked_yield = 0;
+  if (task.rare) {
+    task.rare.edit().yielded = task.rare.edit().parked_yield = 0;
+    task.rare.edit().cut_short.reset();
+  }
 
   ipc::Run& run = state.scratch_run;
   run.ticket = task.ticket;
@@ -127,6 +130,7 @@ void send_task(State& state, Worker& worker, Task& task) {
   if (run.actor && run.actor->restores) add(*task.actor->saved);
   task.sent_bytes = state.out.send(worker.id, run);
   worker.sent_bytes += task.sent_bytes;
+  if (worker.sent.empty()) worker.front_since = state.now;
   worker.sent.push_back(&task);
 }
 
@@ -136,6 +140,13 @@ Task& sent_task(Worker& worker, ipc::Ticket ticket) {
     if (task->ticket == ticket) return *task;
   }
   throw Failure("it spoke of a task that it does not have");
+}
+
+Stint stint_so_far(const State& state, const Task& task) {
+  const Worker* worker = task.worker;
+  if (worker == nullptr) return task.rare->cut_short.value_or(Stint{state.now});
+  const Instant began = worker->sent.front() == &task ? worker->front_since : state.now;
+  return {began, state.now - began, worker->pid};
 }
 
 void take_from_worker(State& state, Task& task) {
@@ -149,6 +160,7 @@ void take_from_worker(State& state, Task& task) {
   } else if (task.phase == Task::Phase::deferred) {
     worker.deferred.erase(task.ticket);
   } else {
+    if (worker.sent.front() == &task) worker.front_since = state.now;
     worker.sent.remove(&task);
     worker.sent_bytes -= task.sent_bytes;
   }

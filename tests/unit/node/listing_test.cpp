@@ -66,6 +66,18 @@ TEST_CASE("counts stay exact and a cause stays listed when the history overflows
   CHECK(page.dropped == 17'000);
 }
 
+TEST_CASE("a task whose worker dies is listed with the time that its last attempt ran") {
+  Rig rig;
+  const ObjectId doomed = rig.submit();
+  for (const Duration attempt : {1s, 1s, 1s, 7s}) {
+    rig.dispatch();
+    rig.crash_workers_after(attempt);
+  }
+  const node::Row row = row_of(rig, Listing::tasks, doomed);
+  CHECK(cell<std::string>(row, "state") == "failed");
+  CHECK(cell<double>(row, "seconds") == 7);
+}
+
 TEST_CASE("a span names the argument that came last, wherever that stands among them") {
   Rig rig;
   const ObjectId early = rig.submit();

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <utility>
+
 #include "node/node.hpp"
 
 namespace rt::test {
@@ -44,6 +46,14 @@ class Rig {
   void dispatch() { node_.step(now_); }
   void finish_all() {
     while (turn()) {
+    }
+  }
+  void crash_workers_after(Duration delay) {
+    now_ += delay;
+    for (const node::Effect& effect : std::exchange(node_.outbox().effects, {})) {
+      const auto* start = std::get_if<node::StartWorker>(&effect);
+      if (start != nullptr && !start->is_driver)
+        node_.on_worker_exit(now_, start->worker, {.first_unclaimed = 1});
     }
   }
   const node::Node& node() const { return node_; }

@@ -67,8 +67,8 @@ class Pool {
       const size_t bytes =
           std::min(slabs_.empty() ? 2 * sizeof(T) : 2 * slabs_.back().bytes, huge_page_bytes);
       slabs_.push_back({static_cast<T*>(::operator new(bytes, alignment_of(bytes))), bytes});
-      // Page faults are most of the cost of a long queue.
-      if (bytes == huge_page_bytes) ::madvise(slabs_.back().items, bytes, MADV_HUGEPAGE);
+      // Page faults are most of the cost of a long queue. A short one would waste much of its last huge page.
+      if (made_ * sizeof(T) >= 16 * huge_page_bytes) ::madvise(slabs_.back().items, bytes, MADV_HUGEPAGE);
     }
     ++made_;
     return std::construct_at(slabs_[filling_].items + slabs_[filling_].made++);

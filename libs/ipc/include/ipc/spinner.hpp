@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/time.hpp"
 
@@ -15,7 +16,9 @@ namespace rt::ipc {
 /// spinning off for a while, and for longer each time in a row.
 class Spinner {
  public:
-  bool pays(Instant now) const { return now >= resume_at_; }
+  /// Call it when a wait begins. Where waits are far apart, a sleep costs too small a share to risk a yield.
+  void begin(Instant now) { is_dense_ = now - std::exchange(last_begun_, now) < sparse_from; }
+  bool pays(Instant now) const { return is_dense_ && now >= resume_at_; }
 
   /// Returns the time afterwards.
   Instant yield(Instant now) {
@@ -28,11 +31,14 @@ class Spinner {
   }
 
  private:
+  static constexpr Duration sparse_from = 5ms;
   static constexpr Duration slow_yield = 1ms;
   static constexpr Duration shortest_rest = 4ms;
   static constexpr Duration longest_rest = 1s;
   static constexpr Duration calm_time = 50ms;
 
+  Instant last_begun_;
+  bool is_dense_ = false;
   Instant resume_at_;
   Duration rest_ = shortest_rest;
 };

@@ -46,6 +46,8 @@ struct Worker {
   size_t sent_bytes = 0;
   std::map<ipc::Ticket, Task*> deferred;
   ipc::Ticket next_ticket = 0;
+  /// When the first of `sent` came to the front, which is about when it began.
+  Instant front_since;
   uint32_t recalls_pending = 0;
   /// It has finished a task lately, so more may be sent ahead.
   bool is_brisk = false;

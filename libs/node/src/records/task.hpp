@@ -109,6 +109,8 @@ struct Task {
     Few<Object*> contained;
     /// The bodies of its stored arguments, while a worker has it.
     Few<Object*> pinned;
+    /// The attempt that its worker did not survive.
+    std::optional<Stint> cut_short;
     Gang* gang = nullptr;
     /// Not held: the reservation that it asks for, or the result that it is the lineage of.
     Object* subject = nullptr;

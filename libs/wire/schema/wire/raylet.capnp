@@ -118,20 +118,17 @@ interface Raylet extends(Common.Service) {
 
   status @4 () -> (status :NodeStatus);
 
-  frame @5 (bytes :Data);
-  # Traffic from another node.
-
-  removeLog @6 (job :UInt32);
+  removeLog @5 (job :UInt32);
   # The job, whose driver ran here, has left the history. The control store calls it, once at most.
 
-  readLines @7 (job :UInt32, offset :UInt64, backwards :Bool, search :Text) -> (json :Text);
+  readLines @6 (job :UInt32, offset :UInt64, backwards :Bool, search :Text) -> (json :Text);
   # The log as a page shows it: see `read_lines`.
 
-  runs @8 (job :UInt32) -> (json :Text);
+  runs @7 (job :UInt32) -> (json :Text);
   # Of a job whose home is here. Job 0 gives the summaries of the latest jobs' runs.
 
-  metrics @9 () -> (metrics :List(Metric));
+  metrics @8 () -> (metrics :List(Metric));
 
-  samples @10 (seconds :UInt32) -> (json :Text);
+  samples @9 (seconds :UInt32) -> (json :Text);
   # The node's load over that long. Asking makes it sample often for a while.
 }
