@@ -1,5 +1,7 @@
 #include "progress_display.hpp"
 
+#include <cmath>
+
 #include "train_output.hpp"
 
 namespace rt::jobs {
@@ -23,7 +25,7 @@ void ProgressDisplay::show(const bagging::Progress& progress) {
   if (progress.event == Event::lost)
     say(progress.cause.substr(0, progress.cause.find('\n')) + "; training it again");
   if (columns_ > 0 || progress.event != Event::finished) return;
-  const std::string score = number_or(progress.score, " %.4f", "");
+  const std::string score = std::isnan(progress.score) ? "" : " " + bagging::score_text(progress.score);
   std::fprintf(stderr, "%s fold %s (%d of %d):%s in %.2f s\n", progress.model.c_str(), progress.fold.c_str(),
                progress.finished, progress.total, score.c_str(), progress.seconds);
 }
@@ -34,7 +36,7 @@ void ProgressDisplay::show(const std::vector<bagging::Standing>& standings) {
   for (const bagging::Standing& row : standings) {
     if (cells.size() + 3 > lines_) break;
     const std::string folds = std::to_string(row.folds_finished) + "/" + std::to_string(row.folds);
-    cells.push_back({row.model, number_or(row.score_val), number_or(row.score_test),
+    cells.push_back({row.model, bagging::score_text(row.score_val), bagging::score_text(row.score_test),
                      number_or(row.fit_seconds, "%.1f"),
                      !row.trouble.empty() ? "failed"
                      : row.folds > 0      ? folds

@@ -74,15 +74,16 @@ std::string harmless(std::string_view text) {
 std::string summary_as_text(const bagging::Training& training) {
   Cells cells{{"MODEL", "METRIC", "SCORE_VAL", "SCORE_TEST", "FIT_SECONDS", "WEIGHT"}};
   for (const bagging::Standing& row : training.leaderboard) {
-    cells.push_back({row.model, std::string(to_string(training.metric)), number_or(row.score_val),
-                     number_or(row.score_test), number_or(row.fit_seconds, "%.1f"),
+    cells.push_back({row.model, std::string(to_string(training.metric)), bagging::score_text(row.score_val),
+                     bagging::score_text(row.score_test), number_or(row.fit_seconds, "%.1f"),
                      row.weight > 0 ? number_or(row.weight, "%.2f") : "-"});
   }
   std::string text = joined(aligned(cells));
   if (training.importances.empty()) return text;
   cells = {{"COLUMN", "IMPORTANCE", "DEVIATION"}};
   for (const bagging::Importance& row : training.importances)
-    cells.push_back({harmless(row.column), number_or(row.mean), number_or(row.deviation)});
+    cells.push_back(
+        {harmless(row.column), bagging::score_text(row.mean), bagging::score_text(row.deviation)});
   return text + "\n" + joined(aligned(cells));
 }
 

@@ -11,7 +11,7 @@ using Cells = std::vector<std::vector<std::string>>;
 std::vector<std::string> aligned(const Cells& rows);
 
 /// `format` has one conversion, of a double. `absent` also stands for NaN.
-std::string number_or(std::optional<double> number, const char* format = "%.4f", const char* absent = "-");
+std::string number_or(std::optional<double> number, const char* format, const char* absent = "-");
 
 /// `text` with no character that a terminal would obey.
 std::string harmless(std::string_view text);

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "cluster/jobs.hpp"
+#include "cluster/http/client.hpp"
 #include "support/node.hpp"
 
 namespace rt::test {
@@ -74,14 +74,14 @@ TEST_CASE_FIXTURE(Tables, "every model is scored on the test rows, and only thos
   const Json summary = train(quick + "--models gbm,RF,KNN");
   const Json::Array& rows = summary["leaderboard"].items();
   REQUIRE(rows.size() == 8);
-  CHECK(rows[0]["model"].text() == "WeightedEnsemble");
-  CHECK(score_of("rt-model") == doctest::Approx(rows[0]["score_test"].number()));
+  CHECK(score_of("rt-model") == doctest::Approx(row_of(summary, "WeightedEnsemble")["score_test"].number()));
   train(quick + "--models gbm,RF,KNN --keep-all --out all");
   CHECK(predict("all") == predict("rt-model"));
   int dropped = 0;
-  for (size_t i = 1; i < rows.size(); ++i) {
+  for (size_t i = 0; i < rows.size(); ++i) {
     const std::string& model = rows[i]["model"].text();
-    CHECK(rows[i]["score_val"].number() <= rows[i - 1]["score_val"].number());
+    if (i > 0) CHECK(rows[i]["score_val"].number() <= rows[i - 1]["score_val"].number());
+    if (model == summary["best"].text()) continue;
     CHECK(score_of("all", {"--model", model}) == doctest::Approx(rows[i]["score_test"].number()));
     const bool is_stored = rt({"predict", "rt-model", "test.csv", "--model", model}).status == 0;
     CHECK(is_stored == (rows[i]["weight"].number() > 0));
@@ -212,7 +212,7 @@ TEST_CASE_FIXTURE(Tables, "tiny and lopsided tables end in a model or one clear 
     CHECK_FALSE(contains(result.err, " failed"));
     return result;
   };
-  CHECK(outcome(chequered(20, 1, true), "--preset best --folds 2").status == 0);
+  CHECK(outcome(chequered(20, 1, true), "--stack --folds 2 --param CAT.iterations=9").status == 0);
   CHECK(outcome(chequered(20, 1, false), "--preset fast --folds 8 --refit").status == 0);
   CHECK(
       outcome(chequered(40, 1, true) + "1,1,red,odd\n2,2,red,\n", "--preset fast --metric roc_auc").status ==
@@ -236,6 +236,19 @@ TEST_CASE_FIXTURE(Tables, "the report stands alone, ranks the columns, and shows
   for (const char* part : {"RandomForestGini", "&#60;img src=x&#62;", "&#60;b&#62;low", ">150<"})
     CHECK(contains(html, part));
   for (const char* part : {"<img", "<b>", "<script", "http:", "https:"}) CHECK_FALSE(contains(html, part));
+}
+
+TEST_CASE_FIXTURE(Dashboard,
+                  "the dashboard gets the leaderboard and the folds, of a user's own bagging too") {
+  write("train.csv", chequered(100, 1, true));
+  json(split("train train.csv --label y --models KNN", ' '));
+  expect_success({"submit"}, rt({"submit", RT_BUILD_DIR "/examples/bagging.so", "--", "train.csv", "y"}));
+  const std::string trained = get("/api/rt/jobs/1/runs").dump();
+  for (const char* part : {"leaderboard", "WeightedEnsemble", "KNeighborsDist", "OOB"})
+    CHECK(contains(trained, part));
+  const std::string bagged = get("/api/rt/jobs/2/runs").dump();
+  CHECK(contains(bagged, "8 of 8"));
+  CHECK(occurrences(bagged, "\"finished\"") == 8);
 }
 
 TEST_CASE_FIXTURE(Amounts, "the ensemble example trains, reports and predicts") {

@@ -11,6 +11,8 @@ namespace {
 constexpr double look_for_room_seconds = 0.05;
 constexpr double member_start_seconds = 0.005;
 constexpr double quiet_refresh_seconds = 0.5;
+/// What predicting a test row is taken to cost, next to training on a row.
+constexpr double test_row_cost = 0.1;
 
 template <class Kind>
 bool is_a(const Error& error) {
@@ -105,7 +107,11 @@ void Crew::start(Seat& seat, Entrant& entrant) {
   learn::FitOptions options{.gpus = entrant.waiting.front().bundle.gpus.value_or(0),
                             .metric = tier_.session().metric,
                             .rounds = entrant.rounds};
-  if (deadline_.is_set()) options.seconds = schedule_.allowance(entrant, seconds_left(), nodes_);
+  if (deadline_.is_set()) {
+    const double tested = tier_.test() ? static_cast<double>(tier_.test().view().rows()) : 0;
+    const double testing = test_row_cost * tested / static_cast<double>(tier_.data().view().rows());
+    options.seconds = schedule_.allowance(entrant, seconds_left(), nodes_) / (1 + testing);
+  }
   seat.entrant = &entrant;
   seat.work = std::move(entrant.waiting.front());
   entrant.waiting.pop_front();

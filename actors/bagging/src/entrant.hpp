@@ -16,7 +16,7 @@ struct Entrant {
   std::string name;
   /// Its learner's place among those that members are hired for.
   size_t learner = 0;
-  /// The learner's name and parameters, for the keys of cached folds.
+  /// The learner's name and its parameters, a line each.
   std::string identity{};
   /// Above 0, the fixed rounds of a refit.
   int rounds = 0;

@@ -96,7 +96,7 @@ Importance summary_of(const std::string& column, const std::vector<double>& loss
 
 std::vector<Importance> measure_importance(const Verdict& verdict, const learn::Ensemble& model,
                                            const Levels& levels, const TrainOptions& options,
-                                           Deadline deadline) {
+                                           Deadline deadline) try {
   Session& session = levels.base->session();
   const std::vector<learn::Bag> bags = verdict.bags();
   Verdict used;
@@ -127,6 +127,12 @@ std::vector<Importance> measure_importance(const Verdict& verdict, const learn::
         "some columns have no importance: time ran out, or too few rows were held out to score");
   std::ranges::stable_sort(importances, std::greater(), &Importance::mean);
   return importances;
+} catch (const Error& error) {
+  // The model is worth more than its importances.
+  const std::string cause = error.what();
+  levels.base->session().board.note("importances could not be measured: " +
+                                    cause.substr(0, cause.find('\n')));
+  return {};
 }
 
 }  // namespace rt::bagging

@@ -34,10 +34,10 @@ std::vector<Entrant> entrants_for(const std::vector<Candidate>& candidates, lear
     const Resources bundle =
         bundle_for(given, estimate, estimate.cpu_seconds / std::max(all_seconds, 1e-9), nodes);
     const double threads = std::max(1.0, bundle.cpus.value_or(1) - bundle.overhead_cpus.value_or(0));
-    Entrant entrant{candidate.name, entrants.size(), candidate.model.model, candidate.rounds,
+    Entrant entrant{candidate.name, entrants.size(), candidate.model.model + "\n", candidate.rounds,
                     estimate.cpu_seconds / threads};
     for (const auto& [name, value] : candidate.model.parameters)
-      entrant.identity.append("\n").append(name).append("=").append(value);
+      entrant.identity.append(name).append("=").append(value).append("\n");
     for (const learn::Fold& fold : candidate.folds) entrant.waiting.push_back({fold, bundle});
     entrants.push_back(std::move(entrant));
   }
@@ -54,19 +54,24 @@ Lineup::Lineup(Session& session, const Rows& data, Rows test, const std::vector<
 
 void Lineup::train(Deadline deadline) { Crew(*this, deadline).run(); }
 
+bool is_neighbours(const learn::BuiltIn& model) { return model.name().starts_with("KNeighbors"); }
+
 bool is_whole(const Entrant& entrant) {
   return !entrant.results.empty() && entrant.results[0].fold.name == out_of_bag_name;
 }
 
 std::vector<Candidate> candidates_for(const std::vector<learn::BuiltIn>& models, learn::DatasetView data,
-                                      const learn::FoldOptions& split, const std::string& suffix) {
+                                      const learn::FoldOptions& split, const std::string& suffix,
+                                      bool may_feed_stack) {
   const std::vector<learn::Fold> folds = learn::make_folds(data, split);
   learn::Fold whole{out_of_bag_name, folds[0].seed, std::vector<uint32_t>(data.rows())};
   std::iota(whole.held_out.begin(), whole.held_out.end(), 0);
   std::vector<Candidate> candidates;
   for (const learn::BuiltIn& model : models) {
-    // Out of bag, a row would be predicted from the others of its group.
-    const bool needs_folds = !model.fits_whole() || !data.groups().empty();
+    // Out of bag, a row would be predicted from the others of its group. Among rows that are alike, leaving
+    // one out shifts the neighbours' answer by that row's label, which a stack would learn to read.
+    const bool needs_folds =
+        !model.fits_whole() || !data.groups().empty() || (may_feed_stack && is_neighbours(model));
     candidates.push_back({model, model.name() + suffix, needs_folds ? folds : std::vector{whole}});
   }
   return candidates;

@@ -27,11 +27,14 @@ class Lineup : public Tier {
   std::vector<learn::BuiltIn> models_;
 };
 
+bool is_neighbours(const learn::BuiltIn& model);
+
 /// Whether the entrant is one model of all rows, validated out of bag.
 bool is_whole(const Entrant& entrant);
 
 /// `models`, each under its name and `suffix`. Those that can be validated out of bag need no folds.
 std::vector<Candidate> candidates_for(const std::vector<learn::BuiltIn>& models, learn::DatasetView data,
-                                      const learn::FoldOptions& split, const std::string& suffix = "");
+                                      const learn::FoldOptions& split, const std::string& suffix,
+                                      bool may_feed_stack);
 
 }  // namespace rt::bagging

@@ -31,9 +31,7 @@ std::string section(const std::string& title, const std::string& remark, const s
 }
 
 std::string leaderboard(const Training& training) {
-  const auto cell = [](std::optional<double> score) {
-    return "<td class=n>" + (score && std::isfinite(*score) ? score_text(*score) : "");
-  };
+  const auto cell = [](std::optional<double> score) { return "<td class=n>" + score_text(score); };
   std::string html =
       "<table><tr><th>Model<th class=n>Out of fold<th class=n>Test<th class=n>Seconds<th class=n>Weight"
       "<th class=wide aria-hidden=true>";
@@ -61,6 +59,11 @@ std::string errors(const Training& training, const learn::Dataset& data, const l
 }
 
 }  // namespace
+
+std::string score_text(std::optional<double> score) {
+  if (!score || !std::isfinite(*score)) return "-";
+  return formatted(*score != 0 && std::abs(*score) < 0.001 ? "%.2e" : "%.4f", *score);
+}
 
 std::string html_report(const Training& training, const learn::Dataset& data, const learn::Dataset* test) {
   const std::string title = "Predicting " + html_text(data.schema.label);

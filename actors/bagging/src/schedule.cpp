@@ -114,7 +114,8 @@ const Entrant* Schedule::lead() const {
   const Entrant* found = nullptr;
   for (const Entrant& entrant : entrants_) {
     if (entrant.is_complete()) return nullptr;
-    if (is_booster(entrant) && entrant.failure.empty() && (found == nullptr || entrant.name == "LightGBM"))
+    if (is_booster(entrant) && entrant.failure.empty() &&
+        (found == nullptr || entrant.identity.starts_with("LightGBM\n")))
       found = &entrant;
   }
   return found;

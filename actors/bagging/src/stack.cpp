@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "text.hpp"
-
 namespace rt::bagging {
 namespace {
 
@@ -49,7 +47,7 @@ void add_top(Levels& levels, const std::vector<learn::BuiltIn>& models, const le
   const Rows data = with_inputs(base.data(), levels.feeders, &Entrant::out_of_fold);
   levels.top = std::make_unique<Lineup>(base.session(), data,
                                         with_inputs(base.test(), levels.feeders, &Entrant::test_predictions),
-                                        candidates_for(models, data.view(), split, suffix), bundle);
+                                        candidates_for(models, data.view(), split, suffix, false), bundle);
 }
 
 /// The models that feed the stack, trained again without some rows, which become their test data.
@@ -63,7 +61,7 @@ Levels trial_base(const Lineup& real, const learn::FoldOptions& split, const Res
   const Rows rows(learn::select_rows(data, rest));
   return {std::make_unique<Lineup>(
       real.session(), rows, Rows(learn::select_rows(data, held_out)),
-      candidates_for(models_of(real, feeders_in(real)), rows.view(), split, " (trial)"), bundle)};
+      candidates_for(models_of(real, feeders_in(real)), rows.view(), split, " (trial)", true), bundle)};
 }
 
 /// The models that earn a place on top in the trial. None if stacking loses it.
@@ -74,7 +72,7 @@ std::vector<learn::BuiltIn> run_trial(const Lineup& real, const TrainOptions& op
   trial.base->train(deadline.after(0.5));
   std::vector<learn::BuiltIn> models = models_of(real, real.complete());
   // Distances make no use of a few strong features among many weak ones.
-  std::erase_if(models, [](const learn::BuiltIn& model) { return model.name().starts_with("KNeighbors"); });
+  std::erase_if(models, is_neighbours);
   if (trial.base->complete().empty() || models.empty()) {
     session.board.note("stacking was not tried: no model that can be stacked finished its trial");
     return {};

@@ -13,6 +13,4 @@ inline std::string formatted(const char* format, double number) {
   return text.data();
 }
 
-inline std::string score_text(double score) { return formatted("%.4f", score); }
-
 }  // namespace rt::bagging

@@ -5,8 +5,6 @@
 namespace rt::bagging {
 namespace {
 
-constexpr double saved_bytes_a_second = 400e6;
-
 double score_of_fold(const learn::Goal& goal, const learn::FoldResult& result) {
   std::vector<double> labels;
   std::vector<float> weights;
@@ -75,8 +73,9 @@ std::string Tier::key_of(const Entrant& entrant, const learn::Fold& fold, bool w
        {rows_digest_, std::string(to_string(session_.metric)), std::to_string(entrant.rounds), fold.name,
         std::to_string(fold.seed), learn::FoldCache::digest(std::as_bytes(std::span(fold.held_out))),
         was_cut_short ? std::to_string(session_.time_limit.value_or(0)) : ""}) {
-    key.append("\n").append(part);
+    key.append(part).append("\n");
   }
+  key.pop_back();
   return key;
 }
 

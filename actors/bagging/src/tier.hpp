@@ -19,6 +19,7 @@ struct Session {
   std::unique_ptr<learn::FoldCache> cache{};
   /// Of all finished folds.
   size_t model_bytes = 0;
+  double saved_bytes_a_second = 400e6;
 
   /// Less what saving the models may take.
   double seconds_until(Deadline deadline) const;

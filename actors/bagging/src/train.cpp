@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <rt/learn/s3.hpp>
 
 #include "importance.hpp"
 #include "stack.hpp"
@@ -14,6 +15,8 @@ constexpr double refit_share = 0.15;
 constexpr double importance_share = 0.1;
 /// With stacking, the base's share of the time for folds. It also gets what stacking leaves.
 constexpr double base_share = 0.35;
+
+constexpr double uploaded_bytes_a_second = 40e6;
 
 constexpr const char* out_of_time = "the time limit left no room for it";
 
@@ -55,6 +58,9 @@ std::vector<Standing> take_missing(std::vector<learn::BuiltIn>& models, Board& b
   return absent;
 }
 
+/// Of the driver's node, which the folds have left.
+int idle_cpus() { return std::max(1, static_cast<int>(rt::nodes().at(0).free.cpus.value_or(1))); }
+
 /// Makes the stored model, and the leaderboard's rows.
 Training conclude(const Levels& levels, const learn::Schema& schema, const TrainOptions& options,
                   Deadline end) {
@@ -83,13 +89,14 @@ Training conclude(const Levels& levels, const learn::Schema& schema, const Train
     training.importances =
         measure_importance(verdict, training.model, levels, options, end.after(options.refit ? 0.4 : 0.9));
   }
-  const bool was_refitted = options.refit && refit(verdict, levels, options, end.after(0.85));
+  const bool was_refitted =
+      options.refit && refit(verdict, levels, options, end.after(base.test() ? 0.7 : 0.9));
   for (Finalist& finalist : verdict.finalists) {
     if (!finalist.bag.folds.empty()) training.model.bags.push_back(std::move(finalist.bag));
   }
   training.out_of_fold = std::move(verdict.out_of_fold);
   training.test_predictions = was_refitted && base.test()
-                                  ? learn::predict(training.model.bags, base.test().view())
+                                  ? learn::predict(training.model.bags, base.test().view(), idle_cpus())
                                   : std::move(verdict.test_predictions);
   return training;
 }
@@ -110,6 +117,10 @@ void publish(Training& training, const Levels& levels) {
   training.best = best.model;
   best.score_test = levels.base->test_score(training.test_predictions, training.model.threshold);
   rank(training.leaderboard, training.metric);
+  if (training.leaderboard[0].model != training.best && learn::fits_probabilities(levels.base->goal())) {
+    board.note("the ensemble is stored although " + training.leaderboard[0].model +
+               " has the higher score_val: on so few rows, such a lead seldom holds on new ones");
+  }
   list_unfinished(*levels.base, training);
   if (levels.top) list_unfinished(*levels.top, training);
 
@@ -159,7 +170,9 @@ Training train(const learn::Dataset& data, const TrainOptions& options) {
   std::vector<learn::BuiltIn> models =
       options.models.empty() ? learn::default_models(data.schema.problem) : options.models;
   const std::vector<Standing> absent = take_missing(models, session.board);
-  const auto candidates = candidates_for(models, data.view(), {options.folds, options.repeats, options.seed});
+  const auto candidates =
+      candidates_for(models, data.view(), {options.folds, options.repeats, options.seed}, "", options.stack);
+  if (learn::is_s3_url(options.out)) session.saved_bytes_a_second = uploaded_bytes_a_second;
   if (!options.out.empty()) open_cache(session, options.out);
 
   Levels levels{

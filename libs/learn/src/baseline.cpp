@@ -1,3 +1,5 @@
+#include "learners/common/rows.hpp"
+
 #include <rt/learn/ensemble.hpp>
 
 #include <cstring>
@@ -5,20 +7,7 @@
 namespace rt::learn {
 
 std::vector<std::byte> Baseline::fit(const FitRequest& request) const {
-  const DatasetView data = request.data;
-  std::vector<double> mean(data.outputs());
-  double total = 0;
-  for (const std::uint32_t row : request.train_rows) {
-    const double weight = data.weights().empty() ? 1 : data.weights()[row];
-    const double label = data.labels()[row];
-    total += weight;
-    if (data.problem() == Problem::regression) {
-      mean[0] += weight * label;
-    } else {
-      mean[static_cast<std::size_t>(label)] += weight;
-    }
-  }
-  for (double& value : mean) value /= total;
+  const std::vector<double> mean = learners::prior(request.data, request.train_rows);
   const auto bytes = std::as_bytes(std::span(mean));
   return {bytes.begin(), bytes.end()};
 }

@@ -36,7 +36,7 @@ void Descriptor::flush(std::string_view bytes) const {
   check_call(fsync(fd_) == 0 || errno == EINVAL);
 }
 
-Staging::Staging(const fs::path& parent) : path_(parent / ".rt-saving-XXXXXX") {
+Staging::Staging(const fs::path& parent) : path_(parent / cat({prefix, "XXXXXX"})) {
   check_call(mkdtemp(path_.data()) != nullptr);
 }
 

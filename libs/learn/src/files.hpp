@@ -40,6 +40,8 @@ class Descriptor {
 /// A private folder in `parent`, which goes away with whatever is left in it.
 class Staging {
  public:
+  static constexpr std::string_view prefix = ".rt-saving-";
+
   explicit Staging(const std::filesystem::path& parent);
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;

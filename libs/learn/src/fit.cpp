@@ -69,8 +69,8 @@ FoldResult fit_with(const LearnerRef& learner, DatasetView data, const Fold& fol
       .should_stop = [&] { return result.was_cut_short = options.seconds && elapsed() > *options.seconds; },
       .on_progress = [&](const FitProgress& progress) { result.rounds = progress.best_round; }};
   train(request, result);
-  result.seconds = elapsed();
   if (test) result.test_predictions = predict_fold(learner, result.model, *test, options.threads);
+  result.seconds = elapsed();
   return result;
 }
 

@@ -139,6 +139,7 @@ void FoldCache::clear() const {
     const fs::path& path = entry.path();
     if (path.extension() == extension && path.stem().string().size() == checksum("").size())
       fs::remove(path, ignored);
+    if (path.filename().string().starts_with(Staging::prefix)) fs::remove_all(path, ignored);
   }
 }
 

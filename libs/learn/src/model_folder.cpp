@@ -4,6 +4,7 @@
 #include "manifest.hpp"
 #include "messages.hpp"
 
+#include <rt/learn/fold_cache.hpp>
 #include <rt/learn/s3.hpp>
 
 #include <fcntl.h>
@@ -106,7 +107,9 @@ void save_model(const Ensemble& model, const std::string& folder) try {
   check_destination(destination, folder);
   fs::create_directories(destination.parent_path());
   // The staging folder is private to its owner, whereas one made inside it gets the usual permissions.
-  const Staging staging(destination.parent_path());
+  // What a killed training leaves in its cache's folder is cleared by the next one.
+  const fs::path cache = FoldCache::folder_for(destination);
+  const Staging staging(fs::is_directory(fs::symlink_status(cache)) ? cache : destination.parent_path());
   const fs::path fresh = staging / "new";
   write_folder(model, fresh);
   move_into_place(fresh, destination, staging / "old");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace rt::learn {
@@ -13,6 +14,7 @@ namespace {
 constexpr int rounds = 25;
 /// More numbers than this from each candidate would take time and change no weight.
 constexpr std::size_t max_values = 1'000'000;
+constexpr std::size_t few_rows = 5000;
 
 /// Every so many rows of a goal and its candidates.
 struct Sample {
@@ -42,6 +44,18 @@ void mean_with(const Predictions& sum, int count, const Predictions& added, Pred
     mean.values[i] = (sum.values[i] + added.values[i]) * share;
 }
 
+/// Less the squared distance of the probabilities from certainty of the right class.
+double closeness(const Goal& goal, const Predictions& predictions) {
+  double sum = 0;
+  for (std::size_t row = 0; row < goal.labels.size(); ++row) {
+    const std::span<const double> shares = predictions.row(row);
+    const double squares = std::inner_product(shares.begin(), shares.end(), shares.begin(), 1.0);
+    sum += (goal.weights.empty() ? 1 : goal.weights[row]) *
+           (2 * shares[static_cast<std::size_t>(goal.labels[row])] - squares);
+  }
+  return sum;
+}
+
 /// The candidate that does most for `sum`, and the merit with it. Metrics that count rows often tie, and
 /// then log loss decides.
 std::pair<std::size_t, double> best_addition(const Goal& goal, const Predictions& sum, int count,
@@ -50,7 +64,7 @@ std::pair<std::size_t, double> best_addition(const Goal& goal, const Predictions
   std::vector<double> merits;
   for (const Predictions& candidate : candidates) {
     mean_with(sum, count, candidate, mean);
-    merits.push_back(goal.merit(mean));
+    merits.push_back(fits_probabilities(goal) ? closeness(goal, mean) : goal.merit(mean));
   }
   const double best = *std::max_element(merits.begin(), merits.end());
   if (sum.outputs > 1 && std::count(merits.begin(), merits.end(), best) > 1) {
@@ -73,10 +87,16 @@ void check_alike(std::span<const Predictions* const> parts, std::size_t rows) {
 
 }  // namespace
 
+bool fits_probabilities(const Goal& goal) {
+  return goal.metric == Metric::accuracy && goal.labels.size() < few_rows;
+}
+
 std::vector<double> select_weights(const Goal& goal, std::span<const Predictions* const> candidates,
                                    const std::function<bool()>& should_stop) {
   if (candidates.empty()) throw Error("an ensemble needs at least one model");
   check_alike(candidates, goal.labels.size());
+  // This refuses labels that the predictions have no place for.
+  goal.score(*candidates[0]);
   if (candidates.size() == 1) return {1};
   const Sample sample(goal, candidates);
   const Goal sampled{goal.metric, sample.labels, sample.weights};

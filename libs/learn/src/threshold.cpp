@@ -1,5 +1,5 @@
-// Thresholds are tried in steps of a hundredth. Rows are counted into those steps once, and each trial then
-// scores four weighted rows: the cells of its confusion matrix.
+// Thresholds are tried in steps of a hundredth, and finer ones near 0 and 1. Rows are counted into those
+// steps once, and each trial then scores four weighted rows: the cells of its confusion matrix.
 #include <rt/learn/selection.hpp>
 
 #include <algorithm>
@@ -9,7 +9,20 @@
 namespace rt::learn {
 namespace {
 
-constexpr int steps = 100;
+/// In ten-thousandths. The best threshold for a rare class can be as low as its share.
+constexpr std::array tail{1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70};
+constexpr int steps = 100 + 2 * static_cast<int>(tail.size());
+/// The threshold of each step but the first, which is never chosen.
+constexpr std::array<double, steps> thresholds = [] {
+  std::array<double, steps> all{};
+  constexpr int finer = tail.size();
+  for (int step = 1; step <= steps / 2; ++step) {
+    const int value = step <= finer ? tail[step - 1] : 100 * (step - finer);
+    all[step] = value / 1e4;
+    all[steps - step] = (10'000 - value) / 1e4;
+  }
+  return all;
+}();
 constexpr std::size_t parts = 5;
 /// Every threshold is fitted to noise a little. On a flat optimum, the mean of its neighbours finds the
 /// middle.
@@ -68,9 +81,8 @@ double tune_threshold(const Goal& goal, const Predictions& predictions) {
   std::array<std::size_t, 2> dealt{};
   for (std::size_t row = 0; row < goal.labels.size(); ++row) {
     const auto actual = static_cast<std::size_t>(goal.labels[row]);
-    const double exceeded = std::ceil(std::clamp(predictions.row(row)[1], 0.0, 1.0) * steps);
-    rows[dealt[actual]++ % parts][static_cast<int>(exceeded)][actual] +=
-        goal.weights.empty() ? 1 : goal.weights[row];
+    const auto exceeded = std::ranges::lower_bound(thresholds, predictions.row(row)[1]) - thresholds.begin();
+    rows[dealt[actual]++ % parts][exceeded][actual] += goal.weights.empty() ? 1 : goal.weights[row];
   }
   Confusion tuned{};
   Confusion untuned{};
@@ -79,7 +91,7 @@ double tune_threshold(const Goal& goal, const Predictions& predictions) {
     add_rows(rows[part], steps / 2, untuned);
   }
   if (merit_of(goal.metric, tuned) <= merit_of(goal.metric, untuned)) return even_threshold;
-  return static_cast<double>(best_step(goal.metric, rows, parts)) / steps;
+  return thresholds[best_step(goal.metric, rows, parts)];
 }
 
 std::size_t chosen_class(std::span<const double> probabilities, double threshold) {

@@ -14,7 +14,8 @@ struct Hungry {
       return node.free.cpus == 0;
     };
     while (is_crowded()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    request.notify(std::to_string(std::count(meal.begin(), meal.end(), 1)) + " bytes");
+    // A use that the compiler cannot foresee, or it could leave the memory untouched.
+    if (meal[request.seed % meal.size()] != 1) std::abort();
     return rt::learn::Baseline().fit(request);
   }
   std::vector<double> predict(const rt::learn::PredictRequest& request) const {

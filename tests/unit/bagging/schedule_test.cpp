@@ -54,8 +54,11 @@ struct Play {
   }
 
   void enter(const Made& model) {
-    Entrant entrant{
-        .name = model.name, .learner = entrants.size(), .estimated_seconds = model.seconds, .folds = folds};
+    Entrant entrant{.name = model.name,
+                    .learner = entrants.size(),
+                    .identity = model.name + "\n",
+                    .estimated_seconds = model.seconds,
+                    .folds = folds};
     entrant.waiting.resize(folds, {.bundle = {.cpus = 1}});
     for (uint32_t row = 0; row < rows; ++row) entrant.waiting[row % folds].fold.held_out.push_back(row);
     entrants.push_back(std::move(entrant));

@@ -176,7 +176,9 @@ TEST_CASE_FIXTURE(Folder,
   write(file, "rt-fold 2\n");
   CHECK_REFUSED(cache.load("key"), "newer rt");
   write("mine.fold", "mine");
+  fs::create_directories(path + "/.rt-saving-abcdef/new");
   cache.clear();
+  CHECK_FALSE(fs::exists(path + "/.rt-saving-abcdef"));
   CHECK_FALSE(fs::exists(fs::path(path) / file));
   CHECK(read("mine.fold") == "mine");
 }

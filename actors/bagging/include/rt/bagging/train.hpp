@@ -94,6 +94,9 @@ struct Training {
 /// fold, the result does not depend on the cluster, on which workers died, or on how often it was resumed.
 Training train(const learn::Dataset& data, const TrainOptions& options = {});
 
+/// A score for people to read: four decimals, unless that would hide it. "-" if there is none.
+std::string score_text(std::optional<double> score);
+
 /// One page that needs no other file: the leaderboard, the importances, and a confusion matrix or a plot of
 /// residuals. `data` and `test` are what `train` was given.
 std::string html_report(const Training& training, const learn::Dataset& data,

@@ -35,7 +35,7 @@ struct FoldResult {
   Predictions predictions{};
   /// For every row of the test data, if there was any.
   Predictions test_predictions{};
-  /// Wall time of training and of predicting the held-out rows.
+  /// Wall time of training and of predicting.
   double seconds = 0;
   /// What the learner has to tell the user. Folds tend to repeat each other.
   std::vector<std::string> notices{};

@@ -39,7 +39,7 @@ class FoldCache {
   /// Throws `Error` if it cannot be written.
   void store(std::string_view key, const FoldResult& result) const;
 
-  /// Removes every fold, and no other file.
+  /// Removes every fold and any half-saved model, and no other file.
   void clear() const;
 
  private:
