@@ -1,6 +1,6 @@
 #include "account.hpp"
 
-#include "../learners/common/shared_library.hpp"
+#include "../learners/common/learner_library.hpp"
 #include "../messages.hpp"
 
 #include <table/cell_text.hpp>
