@@ -22,6 +22,8 @@ MODELS = "KNN,GBM,XGB,RF,XT,NN_TORCH,FASTAI"
 SIDES = ("AutoGluon", "rt")
 ERRORS = ("rmse", "mae", "log_loss")
 SAMPLE_SECONDS = 0.5
+# Without stored bytecode, each of Ray's workers would compile pandas and torch anew.
+UNSET = ("RT_ADDRESS", "PYTHONDONTWRITEBYTECODE")
 
 Result = dict[str, Any]
 
@@ -43,7 +45,7 @@ def tree_pss(pid: int) -> int:
 
 def run(command: list[str], scratch: str) -> tuple[str, float, int]:
     """Gives its output, its wall time, and the peak memory of all that it started."""
-    environment = {name: value for name, value in os.environ.items() if name != "RT_ADDRESS"}
+    environment = {name: value for name, value in os.environ.items() if name not in UNSET}
     samples = [0]
     done = threading.Event()
     start = time.perf_counter()
