@@ -3,7 +3,7 @@
 
 const rt::metrics::Counter steps("descent_steps_total", "Steps that were taken.");
 
-double descend(double rate, std::string label) {
+double descend(double rate, const std::string& label) {
   const rt::Run run("descent");
   double x = 10;
   for (int step = 0; step < 50; ++step) {

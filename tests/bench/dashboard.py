@@ -23,6 +23,10 @@ new MutationObserver((_, observer) => {
   requestAnimationFrame(() => requestAnimationFrame(() => { window.drawnAt = performance.now(); }));
 }).observe(document, { subtree: true, attributeFilter: ['data-address'] });
 """
+SLOWEST_ANSWER = """
+const calls = performance.getEntriesByType('resource').filter((entry) => entry.initiatorType === 'fetch');
+return Math.max(...calls.map((call) => call.duration));
+"""
 
 
 def service_memory(cluster):
@@ -58,11 +62,13 @@ def time_pages(cluster, browser):
     browser.sign_in(cluster)
     browser.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": STOPWATCH})
     for view in VIEWS:
-        times = []
+        times, answers = [], []
         for _ in range(3):
             browser.open(view)
             times.append(eventually(lambda: browser.script("return window.drawnAt")))
-        print(f"{view:<20} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f} ms", flush=True)
+            answers.append(browser.script(SLOWEST_ANSWER))
+        figures = f"median {statistics.median(times):4.0f} ms, worst {max(times):4.0f} ms"
+        print(f"{view:<20} drawn: {figures}; slowest answer {max(answers):4.0f} ms", flush=True)
     for asked in range(41):
         if asked % 20 == 0:
             print(f"after the pages and {asked} more timelines  {service_memory(cluster)}")

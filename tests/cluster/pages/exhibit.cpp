@@ -17,7 +17,7 @@ void say(const std::string& line) {
   std::fflush(stdout);
 }
 
-int hold(std::string gate) {
+int hold(const std::string& gate) {
   say("holding until " + gate);
   await_file(gate);
   return 1;
@@ -25,7 +25,7 @@ int hold(std::string gate) {
 int nap(int ms) { return ::usleep(ms * 1000); }
 int combine(int a, int b) { return a + b + nap(10); }
 int empty() { return 0; }
-int parse(std::string text) { throw std::runtime_error("cannot parse " + text); }
+int parse(const std::string& text) { throw std::runtime_error("cannot parse " + text); }
 
 struct Keeper {
   int rest(int ms) { return nap(ms); }
