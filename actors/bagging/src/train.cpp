@@ -117,9 +117,10 @@ void publish(Training& training, const Levels& levels) {
   training.best = best.model;
   best.score_test = levels.base->test_score(training.test_predictions, training.model.threshold);
   rank(training.leaderboard, training.metric);
-  if (training.leaderboard[0].model != training.best && learn::fits_probabilities(levels.base->goal())) {
-    board.note("the ensemble is stored although " + training.leaderboard[0].model +
-               " has the higher score_val: on so few rows, such a lead seldom holds on new ones");
+  if (training.leaderboard[0].model != training.best && training.metric == learn::Metric::accuracy) {
+    board.note(
+        "the ensemble is stored although " + training.leaderboard[0].model +
+        " has the higher score_val: a lead in accuracy on the rows that a model stopped by seldom holds");
   }
   list_unfinished(*levels.base, training);
   if (levels.top) list_unfinished(*levels.top, training);

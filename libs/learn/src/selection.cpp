@@ -14,7 +14,6 @@ namespace {
 constexpr int rounds = 25;
 /// More numbers than this from each candidate would take time and change no weight.
 constexpr std::size_t max_values = 1'000'000;
-constexpr std::size_t few_rows = 5000;
 
 /// Every so many rows of a goal and its candidates.
 struct Sample {
@@ -64,7 +63,7 @@ std::pair<std::size_t, double> best_addition(const Goal& goal, const Predictions
   std::vector<double> merits;
   for (const Predictions& candidate : candidates) {
     mean_with(sum, count, candidate, mean);
-    merits.push_back(fits_probabilities(goal) ? closeness(goal, mean) : goal.merit(mean));
+    merits.push_back(goal.metric == Metric::accuracy ? closeness(goal, mean) : goal.merit(mean));
   }
   const double best = *std::max_element(merits.begin(), merits.end());
   if (sum.outputs > 1 && std::count(merits.begin(), merits.end(), best) > 1) {
@@ -86,10 +85,6 @@ void check_alike(std::span<const Predictions* const> parts, std::size_t rows) {
 }
 
 }  // namespace
-
-bool fits_probabilities(const Goal& goal) {
-  return goal.metric == Metric::accuracy && goal.labels.size() < few_rows;
-}
 
 std::vector<double> select_weights(const Goal& goal, std::span<const Predictions* const> candidates,
                                    const std::function<bool()>& should_stop) {

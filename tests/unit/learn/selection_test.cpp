@@ -45,22 +45,22 @@ TEST_CASE("the rows' weights decide between models") {
   CHECK(select_weights({Metric::f1, labels, std::vector{1.F, 3.F}}, pointers_to(models))[1] == 1);
 }
 
-TEST_CASE("on few rows, good probabilities outweigh a lucky right answer") {
+TEST_CASE("for accuracy, good probabilities outweigh a lucky right answer") {
   const std::vector<double> labels{0, 0, 0, 0, 0};
   const std::vector<Predictions> models{{2, {.51, .49, .51, .49, .51, .49, .51, .49, .51, .49}},
                                         {2, {1, 0, 1, 0, 1, 0, 1, 0, .45, .55}}};
   CHECK(select_weights({Metric::accuracy, labels}, pointers_to(models))[1] > 0.7);
 }
 
-TEST_CASE("by any metric, the ensemble is at least as good as its best model") {
+TEST_CASE("by any other metric, the ensemble is at least as good as its best model") {
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
-    const int rows = seed == 0 || seed == 6 ? 5000 : 200;
+    constexpr int rows = 200;
     const Coins truth(rows, 1, seed);
     const std::vector<Predictions> models{Coins(rows, 0.7, seed).predictions,
                                           Coins(rows, 1, seed + 99).predictions,
                                           Coins(rows, 0.9, seed).predictions};
-    const Goal goal{static_cast<Metric>(seed % 6), truth.labels};
+    const Goal goal{static_cast<Metric>(1 + seed % 5), truth.labels};
     const std::vector<double> weights = select_weights(goal, pointers_to(models));
     CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == doctest::Approx(1));
     for (const Predictions& model : models)

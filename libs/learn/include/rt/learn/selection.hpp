@@ -22,13 +22,12 @@ struct Goal {
   double merit(const Predictions& predictions) const { return learn::merit(metric, score(predictions)); }
 };
 
-/// Whether `select_weights` goes by the squared error of the probabilities, and not by the metric. It does
-/// for accuracy on few rows, where the model with most right answers is merely the luckiest.
-bool fits_probabilities(const Goal& goal);
-
 /// A weight for each candidate; they add up to 1, and many are 0. Each round adds the candidate that helps
 /// most, which may be one that is in already, and the best round is kept. `should_stop` is asked after each
 /// round.
+///
+/// For accuracy, what must improve is the squared error of the probabilities. Folds stop at the round with
+/// most right answers, so each model has a lead in those that is luck, and that any blend would lose.
 std::vector<double> select_weights(const Goal& goal, std::span<const Predictions* const> candidates,
                                    const std::function<bool()>& should_stop = {});
 
