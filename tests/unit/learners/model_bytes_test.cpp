@@ -27,6 +27,8 @@ const std::vector<Sample> samples{
     {"CatBoost", "trees.bin", 0.5294815},
     {"NeuralNetFastAI", "network.bin", 0.2042860},
     {"ExtraTreesGini", "forest.bin", 0.2416374},
+    // In LightGBM's own text, and trained on other rows.
+    {"LightGBM", "lightgbm.txt", 1.01394},
 };
 
 TEST_CASE("models stored in format 1 predict as they did") {
