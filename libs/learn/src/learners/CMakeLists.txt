@@ -50,7 +50,8 @@ if(EXISTS "${RT_TORCH_DIR}/lib/libtorch_cuda.so")
   # Nothing calls it by name: loading it registers its kernels.
   target_link_libraries(rt_torch PRIVATE -Wl,--no-as-needed torch_cuda -Wl,--as-needed)
 endif()
-set_target_properties(rt_torch PROPERTIES
+# Clang cannot read libtorch 1.13's headers as C++20.
+set_target_properties(rt_torch PROPERTIES CXX_STANDARD 17
   LIBRARY_OUTPUT_DIRECTORY "${RT_LIB_DIR}" CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS rt_torch LIBRARY DESTINATION lib/rt)
 add_dependencies(rt_learn rt_torch)

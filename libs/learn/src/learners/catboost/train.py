@@ -5,7 +5,7 @@ On the socket at descriptor 4 all numbers are doubles. After each round this sen
 (go on, best round). At the end it sends (0, count, 0) and that many numbers, which `export` describes.
 """
 
-# mypy: disable-error-code="import-not-found"
+# mypy: disable-error-code="import-not-found, import-untyped"
 
 import ctypes
 import json

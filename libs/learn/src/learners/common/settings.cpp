@@ -25,7 +25,7 @@ std::optional<double> parse(std::string_view text) {
 
 std::optional<std::string> accept_number(const Parameter& parameter, std::string_view text) {
   const std::optional<double> value = parse(text);
-  if (!value || !(*value >= parameter.low && *value <= parameter.high)) return {};
+  if (!value || std::isnan(*value) || *value < parameter.low || *value > parameter.high) return {};
   if (parameter.type == Type::positive && *value == 0) return {};
   const bool is_whole = parameter.type == Type::whole || parameter.type == Type::wholes;
   if (is_whole && *value != std::floor(*value)) return {};

@@ -22,6 +22,7 @@
 #include <cmath>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace rt::learn::learners {
@@ -46,7 +47,7 @@ class Dropout {
     for (float& draw : draws) {
       draw = static_cast<double>(random_()) < share * 0x1p64 ? 0 : static_cast<float>(1 / (1 - share));
     }
-    draws_ = borrow(draws.data(), {std::ssize(draws)}).to(device, at::kFloat, false, true);
+    draws_ = borrow(draws.data(), {largest_mask + windows}).to(device, at::kFloat, false, true);
   }
 
   /// Drops some of `values`, and returns the mask for `repeat`.
