@@ -32,7 +32,7 @@ void write_all(List list, const std::vector<Record>& records) {
 
 class ControlServer final : public proto::Control::Server {
  public:
-  explicit ControlServer(ServerParts parts) : parts_(std::move(parts)) {}
+  explicit ControlServer(ServerParts parts) : parts_(parts) {}
 
  private:
   /// One function type for all continuations, since each instance of `then` is slow to compile.
@@ -217,6 +217,6 @@ class ControlServer final : public proto::Control::Server {
 
 }  // namespace
 
-proto::Control::Client control_server(ServerParts parts) { return kj::heap<ControlServer>(std::move(parts)); }
+proto::Control::Client control_server(ServerParts parts) { return kj::heap<ControlServer>(parts); }
 
 }  // namespace rt::control

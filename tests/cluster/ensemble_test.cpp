@@ -11,6 +11,8 @@
 namespace rt::test {
 namespace {
 
+std::string example(const std::string& name) { return RT_BUILD_DIR "/examples/" + name + ".so"; }
+
 /// y adds a chequerboard over a and b, which neighbours can learn and stumps cannot, to an effect of colour,
 /// which neighbours do not see. As a class, it is whether both are high; a tenth of those are wrong.
 std::string chequered(int rows, unsigned seed, bool as_class) {
@@ -242,7 +244,7 @@ TEST_CASE_FIXTURE(Dashboard,
                   "the dashboard gets the leaderboard and the folds, of a user's own bagging too") {
   write("train.csv", chequered(100, 1, true));
   json(split("train train.csv --label y --models KNN", ' '));
-  expect_success({"submit"}, rt({"submit", RT_BUILD_DIR "/examples/bagging.so", "--", "train.csv", "y"}));
+  expect_success({"submit"}, rt({"submit", example("bagging"), "--", "train.csv", "y"}));
   const std::string trained = get("/api/rt/jobs/1/runs").dump();
   for (const char* part : {"leaderboard", "WeightedEnsemble", "KNeighborsDist", "OOB"})
     CHECK(contains(trained, part));
@@ -252,7 +254,7 @@ TEST_CASE_FIXTURE(Dashboard,
 }
 
 TEST_CASE_FIXTURE(Amounts, "the ensemble example trains, reports and predicts") {
-  const Result result = rt({"submit", RT_BUILD_DIR "/examples/ensemble.so", "--", "train.csv", "y", "model"});
+  const Result result = rt({"submit", example("ensemble"), "--", "train.csv", "y", "model"});
   INFO(result);
   CHECK(result.out.starts_with("WeightedEnsemble"));
   CHECK(contains(result.out, "the first row is "));

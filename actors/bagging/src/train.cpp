@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <rt/learn/s3.hpp>
 
 #include "importance.hpp"
@@ -25,7 +26,8 @@ void check(const TrainOptions& options, learn::Problem problem) {
     throw InvalidArgument("the time limit must not be negative");
   if (options.threshold && problem != learn::Problem::binary)
     throw InvalidArgument("a threshold decides between two classes, and this label is not binary");
-  if (options.threshold && !(*options.threshold >= 0 && *options.threshold <= 1))
+  if (options.threshold &&
+      (std::isnan(*options.threshold) || *options.threshold < 0 || *options.threshold > 1))
     throw InvalidArgument("a threshold is a probability, from 0 to 1");
   for (const learn::BuiltIn& model : options.models) {
     model.check(problem);

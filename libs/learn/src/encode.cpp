@@ -166,7 +166,8 @@ Encoded as_categories(const Column& column, std::span<const std::string> categor
     double index = exact.find(text);
     if (std::isnan(index)) index = numeric.find(text);
     for (std::size_t way = 0; way < loose.size() && std::isnan(index); ++way) {
-      if (std::isnan(index = loose[way].find(text))) continue;
+      index = loose[way].find(text);
+      if (std::isnan(index)) continue;
       encoded.loose_spelling = text;
       encoded.loose_category = categories[static_cast<std::size_t>(index)];
     }

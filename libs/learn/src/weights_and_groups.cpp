@@ -3,6 +3,7 @@
 #include "label.hpp"
 #include "messages.hpp"
 
+#include <cmath>
 #include <unordered_map>
 
 namespace rt::learn::internal {
@@ -15,7 +16,7 @@ std::vector<float> read_weights(const table::Column& column, std::string_view so
   const std::vector<double> cells = as_numbers(column).cells;
   std::vector<float> weights(cells.size());
   for (std::uint32_t row : rows) {
-    if (!(cells[row] >= 0 && cells[row] <= max_weight)) {
+    if (std::isnan(cells[row]) || cells[row] < 0 || cells[row] > max_weight) {
       throw Error(cat({about, "the weight of row ", std::to_string(row + 1), " is ",
                        column.is_missing(row) ? "missing" : in_quotes(column.text(row)),
                        "; give each row a number from 0 to 1e20, or check --weight"}));

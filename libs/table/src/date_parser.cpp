@@ -116,7 +116,7 @@ std::optional<WrittenDate> day_in_numbers(Part first, Part second, Part third, c
   if ((first.is_year() && third.is_small()) || (first.digits == 4 && padded)) return WrittenDate{numbers};
   if (first.is_small() && third.is_year()) return WrittenDate{numbers, Shape::year_last, mark};
   // 1.2.10 is a version.
-  if (!first.is_small() || third.digits != 2 || (mark == '.' && !(padded && first.digits == 2))) return {};
+  if (!first.is_small() || third.digits != 2 || (mark == '.' && (!padded || first.digits != 2))) return {};
   return WrittenDate{numbers, Shape::short_year, mark};
 }
 

@@ -89,7 +89,7 @@ void add_resources(std::vector<std::string>& argv, const Json& body) {
 void add_labels(std::vector<std::string>& argv, const Json& body) {
   const std::string field = "entrypoint_label_selector";
   for (const auto& [key, wanted] : members_of(body[field], field)) {
-    const std::string& value = text_of(wanted, field + "." + key);
+    const std::string& value = text_of(wanted, std::string(field).append(".").append(key));
     if (value.starts_with('!') || value.starts_with("in("))
       throw Failure(
           fmt::format("rt matches labels only for equality, so `{}` cannot have `{}`", field, value));

@@ -90,9 +90,11 @@ TEST_CASE_FIXTURE(Cluster, "with no token or a wrong one, every port of a head a
          {std::string(), "Authorization: Bearer " + std::string(64, 'a') + "\r\n"}) {
       const std::string answer = plain_answer(port, header);
       constexpr char tls_alert = 21;
-      CHECK_MESSAGE((links.contains(port) ? answer.empty() || answer[0] == tls_alert
-                                          : answer.starts_with("HTTP/1.1 401")),
-                    answer);
+      CHECK_MESSAGE(
+          (links.contains(port)
+               ? answer.empty() || answer[0] == tls_alert
+               : answer.starts_with(std::string_view(header).empty() ? "HTTP/1.1 401" : "HTTP/1.1 403")),
+          answer);
     }
     if (!links.contains(port)) continue;
     CHECK(tls_refusal(port, false) == "tlsv13 alert certificate required");
