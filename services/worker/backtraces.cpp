@@ -24,6 +24,7 @@ struct Stack {
 };
 
 thread_local Stack last_throw;
+thread_local const void* last_thrown = nullptr;
 ipc::Channel* crash_channel = nullptr;
 /// A forked child shares the channel, and must not write its own end there.
 pid_t worker_pid = 0;
@@ -159,6 +160,9 @@ void record_crashes(ipc::Channel& channel) {
 }
 
 std::string throw_site() {
+  // An exception that was kept and thrown again, as a coroutine's is, need not be the latest.
+  const std::exception_ptr current = std::current_exception();
+  if (current && *reinterpret_cast<const void* const*>(&current) != last_thrown) return {};
   std::string text;
   Printer(text).print(last_throw);
   return text;
@@ -183,6 +187,7 @@ void __cxxabiv1::__cxa_throw(void* object, std::type_info* type, void (*destroy)
   using Throw = void (*)(void*, std::type_info*, void (*)(void*));
   static const auto real_throw = reinterpret_cast<Throw>(::dlsym(RTLD_NEXT, "__cxa_throw"));
   rt::worker::last_throw = rt::worker::capture();
+  rt::worker::last_thrown = object;
   real_throw(object, type, destroy);
   std::abort();
 }

@@ -1,5 +1,6 @@
 add_subdirectory(control)
 add_subdirectory(api)
+add_subdirectory(async)
 add_subdirectory(http)
 add_subdirectory(nodes)
 add_subdirectory(pages)

@@ -106,6 +106,7 @@ std::string describe_down(Bytes message) {
     case ipc::Down::assign: return "assign";
     case ipc::Down::credit: return "credit";
     case ipc::Down::retire: return "retire";
+    case ipc::Down::unwanted: return fmt::format("unwanted #{}", in.read<ipc::Unwanted>().ticket);
     case ipc::Down::run: {
       const auto run = in.read<ipc::Run>();
       return fmt::format("run #{} {} f{} attempt {}", run.ticket, run.id, run.function, run.attempt);

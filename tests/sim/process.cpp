@@ -83,6 +83,7 @@ void Process::handle(Message message) {
     case ipc::Down::assign: return decoder.read_into(assignment);
     case ipc::Down::run: return runs_.push_back(std::move(message));
     case ipc::Down::retire: is_retired_ = true; return;
+    case ipc::Down::unwanted: return;
     case ipc::Down::answer: {
       const auto answer = decoder.read<ipc::Answer>();
       require(answers_.emplace(answer.request, answer).second, "protocol", "a request was answered twice");

@@ -38,7 +38,9 @@ class Connection {
   /// Gives back the room of what was read.
   void finish_reading();
   /// Safe beside `write` on another thread, though not beside `read`.
-  void sleep_until_message(Instant deadline) { channel().sleep_until_message(reader_, deadline); }
+  void sleep_until_message(Instant deadline, const std::atomic<bool>& interrupted = false) {
+    channel().sleep_until_message(reader_, deadline, interrupted);
+  }
 
   ipc::Channel& channel() const { return channel_.as<ipc::Channel>(); }
   ipc::Board& board() const { return board_.as<ipc::Board>(); }

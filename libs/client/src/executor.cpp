@@ -11,24 +11,14 @@
 #include <csignal>
 #include <functional>
 
+#include "async_call.hpp"
 #include "base/text.hpp"
 #include "callbacks.hpp"
 #include "client/process.hpp"
 #include "encoding.hpp"
 #include "functions.hpp"
 #include "ipc/last_words.hpp"
-
-struct rt_promise {
-  rt::ipc::Ticket ticket = 0;
-  rt::Instant started;
-  std::string_view name;
-  /// Set once the promise is on the heap and outlives its message.
-  std::optional<std::string> kept_name;
-  /// The actor whose state is saved before the outcome is told, or null.
-  void* saved_actor = nullptr;
-  /// Replies to earlier calls that this one has given, which wait for that save too.
-  std::vector<std::function<void()>> held_replies;
-};
+#include "loop.hpp"
 
 namespace rt::client {
 namespace {
@@ -49,6 +39,9 @@ Hosted& hosted() {
 
 thread_local rt_promise* running = nullptr;
 
+class Executor;
+thread_local Executor* this_executor = nullptr;
+
 /// The raylet labels output with the activity that it finds when it reads, so it must have read all earlier
 /// output.
 void await_output_read() {
@@ -60,6 +53,15 @@ void await_output_read() {
     if (!has_unread() || ::fstat(fd, &kind) != 0 || !S_ISFIFO(kind.st_mode)) continue;
     for (const Instant end = Clock::now() + patience; has_unread() && Clock::now() < end;) ::usleep(50);
   }
+}
+
+/// Take the session's lock.
+void label_output(Session& session, std::string_view name) {
+  if (hosted().latest.function == name) return;
+  hosted().latest.function = name;
+  await_output_read();
+  session.connection.channel().activity.clear();
+  session.connection.channel().activity.append(name);
 }
 
 void save_state(rt_promise& promise) {
@@ -80,6 +82,7 @@ void settle(Session& session, rt_promise* promise, const ipc::Value& value, ipc:
     const Lock lock = session.lock();
     session.connection.send(ipc::Done{promise->ticket, run_time, value, contained, promise->started});
   }
+  if (promise->async != nullptr) return promise->async->on_settled();
   if (promise->kept_name) delete promise;
 }
 
@@ -94,7 +97,7 @@ void settle_with_fault(Session& session, rt_promise* promise, FaultKind kind, st
 /// One thread's loop over Run messages.
 class Executor {
  public:
-  explicit Executor(Session& session) : session_(session) {}
+  explicit Executor(Session& session) : session_(session) { this_executor = this; }
 
   /// False when the worker is retired.
   bool run_next() {
@@ -111,15 +114,60 @@ class Executor {
                       "  a job contains only the methods that it names in a `.call<>()` or in rt::expose<>()",
                       name_));
     }
+    if (async_) [[unlikely]]
+      attend(promise);
     running = nullptr;
     pins_.clear();
     return true;
   }
 
+  /// The call takes over its message, and may outlive this executor's interest in it.
+  AsyncCall& begin_async(const rt_promise& promise, AsyncCall::Kept kept, bool borrows) {
+    AsyncCall::Arguments arguments{std::move(kept), std::exchange(message_, {}), std::exchange(pins_, {})};
+    for (const ipc::Dependency& each : run_.dependencies) {
+      if (borrows && each.value && each.value->block) arguments.in_arena.push_back(each.id);
+    }
+    async_ = AsyncCall::begin(session_, promise, std::move(arguments));
+    return *(current_call = async_.get());
+  }
+
  private:
+  /// Starts no other call until this one has answered or allows it. A reply of its own waits for the save
+  /// like any other, since `promise` stands for the actor's turn.
+  void attend(rt_promise& promise) {
+    current_call = nullptr;
+    const std::shared_ptr<AsyncCall> call = std::exchange(async_, nullptr);
+    const auto is_released = [&] { return call->has_answered() || (call->is_reentrant && self_ != nullptr); };
+    if (!is_released()) Loop::current().run_until(never, is_released);
+    save_state(promise);
+    if (call->has_answered()) return;
+    const Lock lock = session_.lock();
+    session_.connection.send(ipc::Deferred{promise.ticket});
+  }
+
+  /// Lets coroutines run until there is a call to start, and gives them a turn even if there already is.
+  void run_coroutines(Lock& lock, Loop& loop) {
+    const auto has_work = [&] { return !session_.runs.empty() || session_.retired; };
+    do {
+      // The raylet would count an idle worker of tasks against its cap on blocked ones.
+      const Loop::Lending lending = hosted().actor != nullptr ? Loop::Lending::idle : Loop::Lending::none;
+      if (!loop.await_due(lock, never, lending, has_work)) return;
+      rt_promise turn;
+      if (hosted().save_actor != nullptr) turn.saved_actor = hosted().actor;
+      running = &turn;
+      loop.ring_due(lock, [] { return false; });
+      lock.unlock();
+      if (!turn.held_replies.empty()) save_state(turn);
+      running = nullptr;
+      lock.lock();
+    } while (!has_work() && !loop.is_empty());
+  }
+
   bool claim_next() {
     Lock lock = session_.lock();
     do {
+      if (Loop* loop = Loop::existing(); loop != nullptr && !loop->is_empty()) [[unlikely]]
+        run_coroutines(lock, *loop);
       session_.wait(lock, never, [&] { return !session_.runs.empty() || session_.retired; });
       if (session_.runs.empty()) return false;
       constexpr size_t reused_buffer_bytes = 4 * limits::kib;
@@ -145,11 +193,7 @@ class Executor {
     Activity& latest = hosted().latest;
     if (run_.actor) latest.actor = *run_.actor;
     if (hosted().actor == nullptr) latest.attempt = run_.attempt;
-    if (latest.function == name_) return;
-    latest.function = name_;
-    await_output_read();
-    session_.connection.channel().activity.clear();
-    session_.connection.channel().activity.append(name_);
+    label_output(session_, name_);
   }
 
   rt_bytes fetch(const ipc::Dependency& dependency) {
@@ -196,14 +240,25 @@ class Executor {
   std::vector<OwnedRef> pins_;
   std::vector<std::byte> constructor_message_;
   std::vector<OwnedRef> constructor_pins_;
+  std::shared_ptr<AsyncCall> async_;
 };
+
+/// The call whose code this thread is running, or null.
+const rt_promise* promise_at_hand() {
+  if (current_call != nullptr) return &current_call->promise;
+  return running != nullptr && !running->name.empty() ? running : nullptr;
+}
 
 }  // namespace
 
 Activity current_activity() {
   Activity activity = hosted().latest;
-  if (running != nullptr) activity.function = running->name;
+  if (const rt_promise* promise = promise_at_hand()) activity.function = promise->name;
   return activity;
+}
+
+void relabel_output(Session& session) {
+  if (const rt_promise* promise = promise_at_hand()) label_output(session, promise->name);
 }
 
 void process::serve() {
@@ -241,11 +296,13 @@ rt_status rt_fulfil(rt_promise* promise, rt_source value) {
     Session& session = Session::current();
     if (must_wait_for_save(promise)) {
       const auto held = std::make_shared<Encoded>(session, value, Encoded::Role::result);
+      if (promise->async != nullptr) promise->async->on_answered();
       running->held_replies.emplace_back(
           [&session, promise, held] { settle(session, promise, held->take_value(), held->contained()); });
       return;
     }
     Encoded encoded(session, value, Encoded::Role::result);
+    if (promise->async != nullptr) promise->async->on_answered();
     settle(session, promise, encoded.take_value(), encoded.contained());
   });
 }
@@ -261,6 +318,7 @@ void rt_reject(rt_promise* promise, rt_status status, const char* exception_type
   if (*message != '\0') text.append(": ").append(message);
   // rt's own errors already say where they come from.
   if (!type.empty() && !type.starts_with("rt::")) text += ipc::readable_trace(throw_site());
+  if (promise->async != nullptr) promise->async->on_answered();
   const auto reply = [=] { settle_with_fault(*session, promise, static_cast<FaultKind>(status), text); };
   must_wait_for_save(promise) ? static_cast<void>(running->held_replies.emplace_back(reply)) : reply();
 }
@@ -288,15 +346,20 @@ rt_status rt_save(rt_source state) {
 rt_status rt_yield(rt_source item) {
   return guarded([&] {
     Session& session = Session::current();
-    if (running == nullptr)
+    const rt_promise* promise = promise_at_hand();
+    if (promise == nullptr || (promise->async != nullptr && promise->async->has_answered()))
       throw Failure("an rt::Yield can be called only on the thread of its streaming function");
     Encoded encoded(session, item, Encoded::Role::result);
     Lock lock = session.lock();
     const ipc::RequestId request = session.new_request();
-    session.connection.send(ipc::Yield{request, running->ticket, encoded.take_value(), encoded.contained()});
+    session.connection.send(ipc::Yield{request, promise->ticket, encoded.take_value(), encoded.contained()});
     const ipc::Answer answer = session.await_slow_answer(lock, request, never).value();
     if (answer.fault != FaultKind::none) throw Refusal(answer.fault, answer.message);
   });
+}
+
+rt_promise* rt_begin_async(rt_promise* promise, void* kept, void (*destroy)(void*), int borrows) {
+  return &this_executor->begin_async(*promise, {kept, destroy}, borrows != 0).promise;
 }
 
 rt_promise* rt_defer(rt_promise* promise) {

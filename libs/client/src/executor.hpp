@@ -16,4 +16,8 @@ struct Activity {
 /// The calling thread's call, or else the process's latest. Take the session's lock.
 Activity current_activity();
 
+class Session;
+/// Files the process's output under the calling thread's call from now on. Take the session's lock.
+void relabel_output(Session& session);
+
 }  // namespace rt::client

@@ -145,6 +145,8 @@ rt_status rt_wait(rt_ref* const* refs, size_t size, size_t count, int until_fail
 
 int rt_is_ready(const rt_ref* ref) { return ref->is_ready() ? 1 : 0; }
 
+int rt_has_failed(const rt_ref* ref) { return ref->is_ready() && ref->fault != FaultKind::none ? 1 : 0; }
+
 rt_status rt_open(rt_ref* ref, int64_t timeout_ns, rt_bytes* value, uint64_t* lease) {
   if (!ref->is_ready()) return report(FaultKind::invalid_argument, "the object is not ready");
   if (ref->fault != FaultKind::none) return report(ref->fault, as_text(ref->value.view()));

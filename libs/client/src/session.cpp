@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "client/process.hpp"
+#include "loop.hpp"
 #include "per_thread.hpp"
 
 namespace rt::client {
@@ -17,6 +18,12 @@ std::string (*find_throw_site)() = nullptr;
 struct LastError {
   std::string text;
 };
+
+template <class Alarms, class Key>
+void make_due(const Alarms& alarms, Key key) {
+  const auto [first, end] = alarms.equal_range(key);
+  for (auto entry = first; entry != end; ++entry) entry->second->loop.make_due(*entry->second);
+}
 
 }  // namespace
 
@@ -76,12 +83,20 @@ void Session::sleep(Lock& lock, Instant deadline) {
     return;
   }
   has_leader_ = true;
+  is_leader_woken_.store(false, std::memory_order_relaxed);
   lock.unlock();
-  connection.sleep_until_message(deadline);
+  connection.sleep_until_message(deadline, is_leader_woken_);
   lock.lock();
   has_leader_ = false;
   // Even with no news, a follower must take over if this thread leaves.
   if (followers_ > 0) news_.notify_all();
+}
+
+void Session::wake_waiters() {
+  if (followers_ > 0) news_.notify_all();
+  if (!has_leader_) return;
+  is_leader_woken_ = true;
+  connection.channel().wake_worker();
 }
 
 void Session::receive() {
@@ -98,11 +113,8 @@ void Session::handle(Bytes message) {
   switch (decoder.tag<ipc::Down>()) {
     case ipc::Down::run: return on_run(message);
     case ipc::Down::ready: return on_ready(decoder.read<ipc::Ready>());
-    case ipc::Down::answer:
-      if (auto answer = decoder.read<ipc::Answer>();
-          answer.request != 0 && abandoned_.erase(answer.request) == 0)
-        answers_[answer.request] = std::move(answer);
-      return;
+    case ipc::Down::answer: return on_answer(decoder.read<ipc::Answer>());
+    case ipc::Down::unwanted: return on_unwanted(decoder.read<ipc::Unwanted>().ticket);
     case ipc::Down::credit:
       ++heard_;
       spent_bytes -= decoder.read<ipc::Credit>().bytes;
@@ -120,6 +132,20 @@ void Session::on_run(Bytes message) {
   runs.back().assign(message.begin(), message.end());
 }
 
+void Session::on_answer(ipc::Answer answer) {
+  make_due(pin_alarms, answer.request);
+  if (answer.request != 0 && abandoned_.erase(answer.request) == 0)
+    answers_[answer.request] = std::move(answer);
+}
+
+void Session::on_unwanted(ipc::Ticket ticket) {
+  // Well over the number of calls that a worker is sent ahead.
+  constexpr size_t most_remembered = 4096;
+  unwanted_calls.insert(ticket);
+  if (unwanted_calls.size() > most_remembered) unwanted_calls.erase(unwanted_calls.begin());
+  make_due(unwanted_alarms, ticket);
+}
+
 void Session::on_ready(const ipc::Ready& ready) {
   ++heard_;
   rt_ref* ref = refs.find(ready.id);
@@ -130,6 +156,7 @@ void Session::on_ready(const ipc::Ready& ready) {
   ref->value.assign(ready.value.data);
   ref->state.store(rt_ref::State::ready, std::memory_order_release);
 
+  if (!ready_alarms.empty()) make_due(ready_alarms, ready.id);
   if (waiting_callbacks.empty()) return;
   const auto [first, end] = waiting_callbacks.equal_range(ready.id);
   for (auto entry = first; entry != end; ++entry) due_callbacks.push_back(entry->second);

@@ -70,7 +70,12 @@ class Session {
     return finished;
   }
 
+  /// Makes every thread that waits test its condition again.
+  void wake_waiters();
+
   ipc::RequestId new_request() { return ++last_request_; }
+  /// Its answer will be dropped.
+  void abandon(ipc::RequestId request) { abandoned_.insert(request); }
   ipc::Answer await_answer(Lock& lock, ipc::RequestId request);
   /// For an answer that may have to wait for other work. Nothing at the deadline, and a later answer is
   /// dropped.
@@ -117,16 +122,26 @@ class Session {
   std::multimap<ObjectId, Callback> waiting_callbacks;
   std::deque<Callback> due_callbacks;
 
+  /// Alarms that wait for a message.
+  std::multimap<ObjectId, rt_alarm*> ready_alarms;
+  std::map<ipc::RequestId, rt_alarm*> pin_alarms;
+  std::multimap<ipc::Ticket, rt_alarm*> unwanted_alarms;
+  /// The latest of those that the raylet has named, since it may do so before a call has set its alarm.
+  std::set<ipc::Ticket> unwanted_calls;
+
  private:
   void receive();
   void handle(Bytes message);
   void on_ready(const ipc::Ready& ready);
   void on_run(Bytes message);
+  void on_answer(ipc::Answer answer);
+  void on_unwanted(ipc::Ticket ticket);
   void sleep(Lock& lock, Instant deadline);
 
   std::mutex mutex_;
   std::condition_variable news_;
   bool has_leader_ = false;
+  std::atomic<bool> is_leader_woken_ = false;
   uint32_t followers_ = 0;
   uint32_t blocked_threads_ = 0;
   uint64_t heard_ = 0;

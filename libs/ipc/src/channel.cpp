@@ -17,17 +17,18 @@ constexpr Duration spin_time = 60us;
 
 }  // namespace
 
-void Channel::sleep_until_message(const RingReader& reader, Instant deadline) {
+void Channel::sleep_until_message(const RingReader& reader, Instant deadline,
+                                  const std::atomic<bool>& interrupted) {
   thread_local Spinner spinner;
   Instant now = Clock::now();
   spinner.begin(now);
   for (const Instant end = std::min(deadline, now + spin_time); now < end && spinner.pays(now);
        now = spinner.yield(now)) {
-    if (reader.has_more()) return;
+    if (reader.has_more() || interrupted) return;
   }
 
   worker_sleeps.store(1);
-  if (!reader.has_more()) {
+  if (!reader.has_more() && !interrupted) {
     const Duration at = deadline.time_since_epoch();
     const timespec until{.tv_sec = at / 1s, .tv_nsec = (at % 1s).count()};
     ::syscall(SYS_futex, &worker_sleeps, FUTEX_WAIT_BITSET, 1, deadline == never ? nullptr : &until, nullptr,

@@ -160,7 +160,8 @@ class DeadlockSearch {
     if (const Worker* runner = stuck_runner_of(task)) {
       return fmt::format(
           "{}, whose actor is busy with {}, which waits in turn\n"
-          "  return the ref and let the caller wait, or raise the actor's `concurrency`",
+          "  return the ref and let the caller wait, raise the actor's `concurrency`, or co_await after "
+          "rt::allow_reentry()",
           start, name_of(*runner));
     }
     const Kinds kinds = supply_of(state_, *task.demand).shortage(task.demand->need->bundles);

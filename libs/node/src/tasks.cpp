@@ -254,6 +254,8 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
   }
   if (task.worker != nullptr) {
     wake_yielder(state, task);
+    if (is_news && task.kind == Task::Kind::method)
+      state.out.send(task.worker->id, ipc::Unwanted{task.ticket});
     // Whether it has begun, and so whether its worker must be killed, is known after the recall.
     if (is_news && task.phase == Task::Phase::sent) recall(state, *task.worker);
     return;

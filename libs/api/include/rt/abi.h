@@ -174,6 +174,49 @@ rt_promise* rt_defer(rt_promise* promise);
 rt_status rt_submit(const rt_function* function, rt_ref* actor, const rt_options* options,
                     rt_source arguments, rt_ref** result);
 
+/* Alarms, on which coroutines are built. An alarm rings on the thread that set it: inside rt_run_alarms, or
+ * while a worker's thread has no call to run. Any thread may trigger one; only its own may clear it. */
+
+typedef struct rt_alarm rt_alarm;
+enum {
+  /* Each time that it is triggered, by its own thread as a rule. */
+  RT_ALARM_TRIGGER = 0,
+  /* The same, by something that rt cannot see, so that waiting for it is never taken for a deadlock. */
+  RT_ALARM_OUTSIDE = 1,
+  /* Once, after `delay_ns`. */
+  RT_ALARM_DELAY = 2,
+  /* Once, when `ref` is ready. */
+  RT_ALARM_READY = 3,
+  /* Once, when rt_open of `ref` would not have to wait. That stays so until the alarm is cleared. */
+  RT_ALARM_VALUE = 4,
+  /* Once, when the asynchronous call that set it has been cancelled, or has run out of time. */
+  RT_ALARM_UNWANTED = 5
+};
+typedef struct {
+  size_t size;
+  int32_t kind;
+  rt_ref* ref;
+  int64_t delay_ns;
+  void (*ring)(void* context);
+  /* Null, or what to call if the thread ends first. */
+  void (*orphan)(void* context);
+  void* context;
+} rt_alarm_options;
+rt_status rt_alarm_set(const rt_alarm_options* options, rt_alarm** alarm);
+void rt_alarm_trigger(rt_alarm* alarm);
+void rt_alarm_clear(rt_alarm* alarm);
+/* Rings the calling thread's alarms until `is_done`, which is asked first and after each. */
+rt_status rt_run_alarms(int (*is_done)(void* context), void* context, int64_t timeout_ns);
+int rt_has_failed(const rt_ref* ref);
+/* Whether the calling thread has used over half of its stack. */
+int rt_stack_is_low(void);
+/* Trades a call's promise for one that an alarm may settle after the thunk has returned. The alarms that are
+ * set from now on, and by those in turn, belong to the call. When it is settled and has none left,
+ * `destroy(kept)` is called. With `borrows`, the bytes of its arguments last until then too. */
+rt_promise* rt_begin_async(rt_promise* promise, void* kept, void (*destroy)(void* kept), int borrows);
+/* Lets the actor start other calls before the asynchronous call that says so is settled. */
+void rt_allow_reentry(void);
+
 /* Actors. */
 
 enum { RT_SPAWN_GROUP = 1, RT_SPAWN_GET_IF_EXISTS = 2, RT_SPAWN_KEEPS_ARGUMENTS = 4, RT_SPAWN_SAVES = 8 };

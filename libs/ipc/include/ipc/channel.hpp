@@ -70,8 +70,10 @@ struct Channel {
   Ring to_raylet;
   Ring to_worker;
 
-  /// Returns when `reader` has more, at `deadline`, or now and then for no reason.
-  void sleep_until_message(const RingReader& reader, Instant deadline);
+  /// Returns when `reader` has more, at `deadline`, or now and then for no reason. Another thread of the
+  /// worker ends the sleep by setting `interrupted` and then calling `wake_worker`.
+  void sleep_until_message(const RingReader& reader, Instant deadline,
+                           const std::atomic<bool>& interrupted = false);
   void wake_worker();
 };
 

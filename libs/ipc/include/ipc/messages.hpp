@@ -315,7 +315,7 @@ struct Ask {
 
 // From a raylet to a worker.
 
-enum class Down : uint8_t { assign, run, ready, answer, credit, retire };
+enum class Down : uint8_t { assign, run, ready, answer, credit, retire, unwanted };
 
 /// The first message: it turns a blank process into a worker or the driver of one job.
 struct Assign {
@@ -421,6 +421,13 @@ struct Credit {
 /// Tells an idle worker to destroy its actor, if it has one, and exit.
 struct Retire {
   static constexpr Down tag = Down::retire;
+};
+
+/// Nobody will hear this method's outcome. Its Done is still due, unless it is taken back before it begins.
+struct Unwanted {
+  static constexpr Down tag = Down::unwanted;
+  Ticket ticket = 0;
+  auto fields() { return std::tie(ticket); }
 };
 
 }  // namespace rt::ipc

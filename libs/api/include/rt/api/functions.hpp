@@ -28,6 +28,7 @@ auto signature_of(Lambda) -> decltype(signature_of(&Lambda::operator()));
 template <auto Function>
 using Signature = decltype(signature_of(Function));
 
+/// <rt/async.hpp> adds the case of a function that returns an `Async`.
 template <class Return>
 struct Outcome {
   using Type = Stored<Return>;
@@ -61,7 +62,11 @@ struct Callable {
   static void thunk(const rt_call* call) noexcept {
     try {
       auto arguments = read_arguments(typename Signature<Function>::Parameters{}, *call);
-      std::apply([call](auto&... argument) { invoke(*call, std::move(argument)...); }, arguments);
+      if constexpr (requires { OutcomeOf<Function>::is_async; }) {
+        OutcomeOf<Function>::template start<Self, Function>(*call, std::move(arguments));
+      } else {
+        std::apply([call](auto&... argument) { invoke(*call, std::move(argument)...); }, arguments);
+      }
     } catch (...) {
       reject_with_current_exception(call->promise);
     }

@@ -188,7 +188,7 @@ void on_ready(const Ref<T>& ref, Callback callback) {
 }
 
 /// Makes an unfinished ref fail with `Cancelled`. A running task is killed; a running method runs on,
-/// unheard.
+/// unheard, unless it is a coroutine, which is cancelled in turn.
 template <class T>
 void cancel(const Ref<T>& ref) {
   detail::check(rt_cancel(detail::Access::handle(ref).required()));
