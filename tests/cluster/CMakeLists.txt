@@ -12,6 +12,7 @@ foreach(suite cleanup inspect ensemble libraries output training)
   rt_test(${suite} LABEL cluster SOURCES ${suite}_test.cpp LINK rt_test_sandbox)
   add_dependencies(test_${suite} product scenarios example_bagging example_ensemble example_queue example_tree)
 endforeach()
+add_dependencies(test_libraries example_await)
 target_link_libraries(test_ensemble PRIVATE rt_test_http)
 # Pinning is off while another raylet runs on the host.
 set_tests_properties(libraries PROPERTIES RUN_SERIAL ON)

@@ -37,6 +37,10 @@ rt::Async<void> use_each_form() {
   CHECK(name == text);
 }
 
+rt::Async<std::string> name_inside_co_await() {
+  co_return co_await rt::with({.name = "short"}).remote<own_name>();
+}
+
 }  // namespace
 
 #ifdef __OPTIMIZE__
@@ -46,3 +50,12 @@ rt::Async<void> use_each_form() {
 #endif
 
 TEST_CASE("the documented forms of co_await work " LEVEL) { rt::get(use_each_form(), 60s); }
+
+TEST_CASE("options inside a co_await work, or else are caught before they do harm, " LEVEL) {
+  try {
+    CHECK(rt::get(rt::with({.retries = 0}).remote<name_inside_co_await>()) == "short");
+  } catch (const rt::WorkerCrashed& crash) {
+    CHECK_HAS(crash.what(), "SIGABRT");
+    CHECK(std::string(crash.what()).find("free") == std::string::npos);
+  }
+}

@@ -4,6 +4,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <rt/api/ref.hpp>
@@ -28,6 +30,32 @@ struct Placement {
   Ref<void> reservation{};
   size_t bundle = 0;
 };
+
+namespace detail {
+
+/// Inside a `co_await` expression, GCC 12.2 copies a braced struct's members bit by bit and destroys them
+/// twice. As the last member, this stops the process before that damages the heap.
+class CoAwaitGuard {
+ public:
+  CoAwaitGuard() = default;
+  CoAwaitGuard(const CoAwaitGuard& other) noexcept { other.check(); }
+  CoAwaitGuard& operator=(const CoAwaitGuard&) noexcept { return *this; }
+  ~CoAwaitGuard() { check(); }
+
+ private:
+  void check() const {
+    if (self_ == this) return;
+    std::fputs(
+        "error: this compiler miscompiles `rt::with({...})` inside a co_await expression\n"
+        "  make the call in a statement of its own, and then co_await its ref\n",
+        stderr);
+    std::abort();
+  }
+
+  const CoAwaitGuard* self_ = this;
+};
+
+}  // namespace detail
 
 /// How a task, an actor or a method call runs. Pass it to `rt::with`.
 struct Options {
@@ -66,6 +94,8 @@ struct Options {
   bool spread = false;
   /// A named actor or reservation outlives its job, as a job of its own, until it is killed or released.
   bool detached = false;
+  /// For rt's own use, and always last.
+  detail::CoAwaitGuard guard{};
 };
 
 /// An amount of each resource.
