@@ -1,7 +1,7 @@
 add_library(rt_api SHARED
   src/actors.cpp src/callbacks.cpp src/connection.cpp src/context.cpp src/copy.cpp src/encoding.cpp
   src/executor.cpp src/functions.cpp src/alarms.cpp src/async_call.cpp src/loop.cpp
-  src/objects.cpp src/options.cpp src/session.cpp src/tasks.cpp)
+  src/objects.cpp src/options.cpp src/parts.cpp src/session.cpp src/tasks.cpp)
 add_library(rt::api ALIAS rt_api)
 target_link_libraries(rt_api PUBLIC rt_headers PRIVATE rt::ipc)
 target_include_directories(rt_api PRIVATE include)

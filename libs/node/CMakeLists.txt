@@ -4,8 +4,8 @@ rt_library(node
           src/guests.cpp src/history.cpp src/task_listing.cpp
           src/hosting.cpp src/inbox.cpp src/jobs.cpp src/lineage.cpp src/listing.cpp src/liveness.cpp
           src/loads.cpp src/names.cpp src/node.cpp src/objects.cpp src/offload.cpp src/peers.cpp
-          src/placing.cpp src/queue.cpp src/requests.cpp src/reservations.cpp src/room.cpp src/routes.cpp
-          src/streams.cpp src/supply.cpp src/tasks.cpp src/transfers.cpp src/workers.cpp
+          src/placing.cpp src/queue.cpp src/requests.cpp src/reservations.cpp src/rolls.cpp src/room.cpp
+          src/routes.cpp src/streams.cpp src/supply.cpp src/tasks.cpp src/transfers.cpp src/workers.cpp
   PUBLIC rt::base rt::ipc)
 # Only the declarations of what a node asks the control store.
 target_include_directories(rt_node PUBLIC ../control/include)

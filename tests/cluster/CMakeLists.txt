@@ -1,3 +1,4 @@
+add_subdirectory(collective)
 add_subdirectory(control)
 add_subdirectory(api)
 add_subdirectory(async)

@@ -57,6 +57,8 @@ rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt
                      .keeps_arguments = (flags & RT_SPAWN_KEEPS_ARGUMENTS) != 0,
                      .get_if_exists = (flags & RT_SPAWN_GET_IF_EXISTS) != 0,
                      .detached = options->detached != 0};
+    if (options->size > offsetof(rt_options, least_members)) spawn.least = options->least_members;
+    if (spawn.least > spawn.group_size) throw Failure("an elastic group's `least` is over its `most`");
     if ((flags & RT_SPAWN_SAVES) != 0 && spawn.restarts != 0 && spawn.concurrency > 1) {
       throw Failure(
           "an actor with `save` and `restarts` must have a `concurrency` of 1, so that its saves have an "

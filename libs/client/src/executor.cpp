@@ -192,6 +192,7 @@ class Executor {
   void announce() {
     Activity& latest = hosted().latest;
     if (run_.actor) latest.actor = *run_.actor;
+    latest.is_actor |= run_.actor.has_value();
     if (hosted().actor == nullptr) latest.attempt = run_.attempt;
     label_output(session_, name_);
   }

@@ -11,6 +11,7 @@ struct Activity {
   std::string function = "main";
   uint32_t attempt = 0;
   ipc::ActorSetup actor;
+  bool is_actor = false;
 };
 
 /// The calling thread's call, or else the process's latest. Take the session's lock.

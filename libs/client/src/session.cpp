@@ -172,6 +172,13 @@ ipc::Answer Session::await_answer(Lock& lock, ipc::RequestId request) {
   return std::move(answers_.extract(request).mapped());
 }
 
+std::optional<ipc::Answer> Session::await_answer_until(Lock& lock, ipc::RequestId request, Instant deadline) {
+  if (wait(lock, deadline, [&] { return answers_.contains(request); }))
+    return std::move(answers_.extract(request).mapped());
+  abandoned_.insert(request);
+  return std::nullopt;
+}
+
 std::optional<ipc::Answer> Session::await_slow_answer(Lock& lock, ipc::RequestId request, Instant deadline) {
   // Most come at once, and lending the CPUs for so short a time would only start another worker.
   constexpr Duration short_wait = 2ms;

@@ -77,6 +77,8 @@ class Session {
   /// Its answer will be dropped.
   void abandon(ipc::RequestId request) { abandoned_.insert(request); }
   ipc::Answer await_answer(Lock& lock, ipc::RequestId request);
+  /// Nothing at the deadline, and a later answer is dropped.
+  std::optional<ipc::Answer> await_answer_until(Lock& lock, ipc::RequestId request, Instant deadline);
   /// For an answer that may have to wait for other work. Nothing at the deadline, and a later answer is
   /// dropped.
   std::optional<ipc::Answer> await_slow_answer(Lock& lock, ipc::RequestId request, Instant deadline);

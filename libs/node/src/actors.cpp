@@ -47,6 +47,7 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
   const bool was_alive = actor.phase == Actor::Phase::alive;
   actor.phase = Actor::Phase::dead;
   actor.death = cause;
+  vacate_seat(actor, cause.message, ending);
   Worker* worker = std::exchange(actor.worker, nullptr);
   if (actor.role == Actor::Role::owned) {
     state.past.dead_actors.next() = {actor.handle->id,  state.shown_id(actor.handle->job),
@@ -82,6 +83,35 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
   if (actor.role == Actor::Role::hosted) end_hosting(state, actor);
 }
 
+/// The gang that a new member starts with. Throws a Failure unless a group's members come in order.
+std::shared_ptr<Gang> gang_for(Worker& spawner, const ipc::Spawn& spawn) {
+  const uint32_t size = spawn.least != 0 ? spawn.least : spawn.group_size;
+  const size_t arrived = spawner.assembling ? spawner.assembling->members.size() : 0;
+  const bool is_spare = spawn.rank >= size;
+  if (spawn.rank >= spawn.group_size || spawn.group_size > limits::group_members || size > spawn.group_size ||
+      arrived != (is_spare ? 0 : spawn.rank) || (arrived > 0 && spawner.assembling->size != size)) {
+    ipc::Decoder::malformed();
+  }
+  if (is_spare) return std::make_shared<Gang>(Gang{.unnamed = 1});
+  if (spawn.rank == 0) spawner.assembling = std::make_shared<Gang>(Gang{.size = size, .unnamed = size});
+  return spawn.rank + 1 == size ? std::exchange(spawner.assembling, nullptr) : spawner.assembling;
+}
+
+void take_seat(const State& state, Actor& actor) {
+  const ipc::ActorSetup& setup = actor.setup;
+  if (setup.group_size == 1 && setup.least == 0) return;
+  if (setup.rank == 0) {
+    actor.roll = std::make_shared<ipc::Roll>(ipc::Roll{.seats = std::vector<ipc::Seat>(setup.group_size)});
+    return;
+  }
+  const Object* first = find_member(state, actor, 0);
+  if (first == nullptr || first->actor() == nullptr || !first->actor()->roll ||
+      first->actor()->roll->seats.size() != setup.group_size) {
+    return;
+  }
+  actor.roll = first->actor()->roll;
+}
+
 }  // namespace
 
 std::string describe_actor(const Actor& actor) {
@@ -94,31 +124,23 @@ std::string describe_actor(const Actor& actor) {
 void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
   Function& type = function_of(state, spawn.constructor);
   const ipc::CallOptions& options = spawn.options;
-  const size_t arrived = worker.assembling ? worker.assembling->members.size() : 0;
-  const bool is_odd_one = arrived > 0 && worker.assembling->size != spawn.group_size;
-  if (spawn.rank != arrived || spawn.rank >= spawn.group_size || spawn.group_size > limits::group_members ||
-      is_odd_one || !options.bundle.flaw().empty() || spawn.concurrency == 0 ||
-      (spawn.detached && spawn.group_size > 1)) {
+  if (!options.bundle.flaw().empty() || spawn.concurrency == 0 || (spawn.detached && spawn.group_size > 1))
     ipc::Decoder::malformed();
-  }
+  const std::shared_ptr<Gang> gang = gang_for(worker, spawn);
   Object& handle = create_object(state, worker, spawn.id);
-  if (spawn.rank == 0)
-    worker.assembling = std::make_shared<Gang>(Gang{.size = spawn.group_size, .unnamed = spawn.group_size});
-  const std::shared_ptr<Gang> gang = worker.assembling;
-  if (spawn.rank + 1 == spawn.group_size) worker.assembling.reset();
-
-  as_handle(state, handle).actor = std::make_unique<Actor>(
-      Actor{.handle = &handle,
-            .job = worker.job,
-            .type = &type,
-            .name = std::string(options.name),
-            .wish = {options.bundle, options.labels, options.spread, options.reserved_bundle},
-            .setup = {spawn.concurrency, spawn.rank, spawn.group_size, spawn.restarts != 0},
-            .keeps_arguments = spawn.keeps_arguments,
-            .restarts_left = spawn.restarts,
-            .call_retries = options.retries.value_or(0),
-            .call_timeout = std::max(options.timeout, Duration::zero())});
+  as_handle(state, handle).actor = std::make_unique<Actor>(Actor{
+      .handle = &handle,
+      .job = worker.job,
+      .type = &type,
+      .name = std::string(options.name),
+      .wish = {options.bundle, options.labels, options.spread, options.reserved_bundle},
+      .setup = {spawn.concurrency, spawn.rank, spawn.group_size, spawn.restarts != 0, false, spawn.least},
+      .keeps_arguments = spawn.keeps_arguments,
+      .restarts_left = spawn.restarts,
+      .call_retries = options.retries.value_or(0),
+      .call_timeout = std::max(options.timeout, Duration::zero())});
   Actor& actor = *handle.actor();
+  take_seat(state, actor);
   Task& constructor = *(actor.constructor = &new_task(state, Task::Kind::constructor, worker.job, &type));
   constructor.actor = &actor;
   constructor.level = level_below(worker, options.priority);
@@ -149,11 +171,17 @@ void request_gang(State& state, Gang& gang) {
   // The cap on blocked workers is about tasks, and never holds an actor back.
   request.wanted = true;
   for (Object* dependency : constructor.dependencies) request.dependencies.push_back(&hold(*dependency));
+  const bool is_spare = first.roll && first.setup.least != 0 && first.setup.rank >= first.setup.least;
+  // Or it could take the room that those which must start together are waiting for.
+  if (Object* leader = is_spare ? find_member(state, first, 0) : nullptr;
+      leader != nullptr && !leader->is_sealed)
+    request.dependencies.push_back(&hold(*leader));
   if (constructor.anchor != nullptr) request.anchor = &hold(*constructor.anchor);
 
   Need& need = begin_need(state, request, Need::For::actors);
   need.bundles.assign(gang.members.size(), first.wish.bundle);
   need.strategy = first.wish.spread ? Strategy::spread : Strategy::pack;
+  need.is_optional = is_spare || (first.setup.least != 0 && first.handle->is_sealed);
   need.labels = first.wish.labels;
   need.reserved_bundle = first.wish.reserved_bundle;
   attach_demand(state, request, need);
@@ -225,7 +253,8 @@ void on_actor_crash(State& state, Worker& worker, ipc::Ticket first_unclaimed, c
   if (!spend_restart(actor)) return end_actor(state, actor, cause, Ending::abrupt);
 
   notify(state, *actor.job, fmt::format("{}; restarting it", first_line(cause.message)));
-  if (actor.role == Actor::Role::hosted) tell_owner(state, actor, letter::News::That::restarted);
+  if (actor.role == Actor::Role::hosted) tell_owner(state, actor, letter::News::That::restarted, cause);
+  vacate_seat(actor, cause.message);
   actor.phase = Actor::Phase::constructing;
   const std::vector<Task*> calls = take_sent_calls(state, worker);
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {

@@ -6,7 +6,7 @@
 
 namespace rt::node {
 
-void tell_owner(State& state, Actor& actor, letter::News::That that) {
+void tell_owner(State& state, Actor& actor, letter::News::That that, const Fault& cause) {
   letter::News news{.hosting = actor.hosting,
                     .that = that,
                     .save = actor.saves,
@@ -14,7 +14,8 @@ void tell_owner(State& state, Actor& actor, letter::News::That that) {
   letter::Enclosures enclosures;
   if (that == letter::News::That::constructed) news.host = enclosures.emplace_back(actor.handle)->id;
   if (that == letter::News::That::saved) news.value = describe_value(*actor.saved, enclosures);
-  if (actor.death) news.value = {.fault = actor.death.kind, .data = actor.death.message};
+  if (const Fault& fault = actor.death ? actor.death : cause)
+    news.value = {.fault = fault.kind, .data = fault.message};
   post(state, actor.partner, news, enclosures);
 }
 

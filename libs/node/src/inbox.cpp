@@ -86,6 +86,7 @@ void handle_message(State& state, Worker& worker, Bytes message) {
     case Up::cancel: return on_cancel(state, in.read<ipc::Cancel>().id);
     case Up::kill: return on_kill(state, in.read<ipc::Kill>().id);
     case Up::find: return on_find(state, worker, in.read<ipc::Find>());
+    case Up::sign: return on_sign(state, worker, in.read<ipc::Sign>());
     case Up::pin: return on_pin(state, worker, in.read<ipc::Pin>());
     case Up::unpin: return on_unpin(state, worker, in.read<ipc::Unpin>().request);
     case Up::saved: return on_saved(state, worker, in.read<ipc::Saved>());

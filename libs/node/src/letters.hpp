@@ -182,7 +182,7 @@ struct News {
   uint64_t hosting = 0;
   That that = That::granted;
   ObjectId host;
-  /// The state that it saved, or the fault that it ended with.
+  /// The state that it saved, or the fault that it ended or restarted with.
   Value value;
   uint64_t save = 0;
   bool has_failed_to_start = false;
@@ -197,6 +197,20 @@ struct Order {
   FaultKind fault = FaultKind::none;
   std::string message;
   auto fields() { return std::tie(hosting, to, save, fault, message); }
+};
+/// From a member's host to its group's owner, and the answer.
+struct Sign {
+  uint64_t hosting = 0;
+  WorkerId worker{};
+  ipc::RequestId request = 0;
+  ipc::Entry entry;
+  auto fields() { return std::tie(hosting, worker, request, entry); }
+};
+struct Signed {
+  WorkerId worker{};
+  ipc::RequestId request = 0;
+  std::string roll;
+  auto fields() { return std::tie(worker, request, roll); }
 };
 struct Lease {
   ObjectId id;
@@ -267,7 +281,7 @@ struct Evacuate {
 
 using Letter = std::variant<Borrow, Lent, Return, Want, Sealed, Seek, Source, Fetch, Chunk, Define, Forward,
                             Finished, Steer, Item, Stop, Host, News, Order, Lease, Leased, Where, There,
-                            Introduce, AboutJob, Output, Publish, Evacuate>;
+                            Introduce, AboutJob, Output, Publish, Evacuate, Sign, Signed>;
 
 /// The objects that a letter mentions and that its receiver may keep.
 using Enclosures = std::vector<Object*>;

@@ -59,6 +59,7 @@ void fail_impossible(State& state, const Demand& demand) {
 void sweep_demand(State& state, Demand& demand) {
   const Task& head = *demand.front(false);
   if (demand.need->is_for_guests) return refuse_overstaying_guests(state, demand);
+  if (demand.need->is_optional) return;
   if (state.is_alone() && demand.reservation == nullptr && demand.need->purpose != Need::For::replacements)
     judge_alone(state, demand);
   if (!demand.impossibility.empty()) {

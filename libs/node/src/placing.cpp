@@ -126,6 +126,7 @@ void on_host_dead(State& state, Actor& actor, const Peer& host) {
                     fmt::format("{} was lost when node {} died", describe_actor(actor), host.title())};
   if (!spend_restart(actor)) return end_actor(state, actor, cause, Ending::abrupt);
   notify(state, *actor.job, cause.message + "; restarting it");
+  vacate_seat(actor, cause.message);
   place_again(state, actor);
 }
 
@@ -147,12 +148,13 @@ void on_letter(State& state, Peer& from, const letter::News& news) {
     case letter::News::That::restarted:
       if (actor.restarts_left > 0) --actor.restarts_left;
       ++actor.restarts;
-      return;
+      return vacate_seat(actor, news.value.data);
     case letter::News::That::saved: return on_host_saved(state, actor, news);
     case letter::News::That::moved:
       if (is_being_placed) return try_gang_again(state, *actor.gang);
       if (actor.constructor != nullptr) {
         leave_host(state, actor, std::nullopt, &from);
+        vacate_seat(actor, fmt::format("{} was moved off node {}", describe_actor(actor), from.title()));
         return place_again(state, actor);
       }
       [[fallthrough]];

@@ -41,6 +41,8 @@ struct Need {
   For purpose = For::functions;
   /// Guests run here or go back, and are never passed on.
   bool is_for_guests = false;
+  /// Its group goes on without it, so it waits for room quietly, and for ever.
+  bool is_optional = false;
   /// Several for a group or a reservation.
   std::vector<Bundle> bundles;
   Strategy strategy = Strategy::pack;

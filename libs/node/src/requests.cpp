@@ -158,7 +158,7 @@ void judge_alone(State& state, Demand& demand) {
 
 void report_impossible(State& state, const Task& task) {
   Demand& demand = *task.demand;
-  if (demand.impossibility.empty() || std::exchange(demand.is_reported, true) ||
+  if (demand.impossibility.empty() || demand.need->is_optional || std::exchange(demand.is_reported, true) ||
       state.config.unschedulable_grace == 0s)
     return;
   notify(state, *task.job,
@@ -172,6 +172,7 @@ Need& begin_need(State& state, const Task& task, Need::For purpose) {
   need.job = task.job->id;
   need.purpose = purpose;
   need.is_for_guests = task.guest() != nullptr;
+  need.is_optional = false;
   need.bundles.clear();
   need.strategy = Strategy::pack;
   need.labels.clear();

@@ -266,6 +266,16 @@ void on_kill(State& state, ObjectId id);
 /// "actor `Counter`", with its name or rank if it has one.
 std::string describe_actor(const Actor& actor);
 
+// rolls.cpp
+
+/// The handle of another member of an owned actor's group, if anyone still holds it.
+Object* find_member(const State& state, const Actor& sibling, uint32_t rank);
+/// The actor's process has gone, as `fate` says.
+void vacate_seat(Actor& actor, const std::string& fate, Ending ending = Ending::abrupt);
+void on_sign(State& state, const Worker& worker, const ipc::Sign& sign);
+void on_letter(State& state, Peer& from, const letter::Sign& sign);
+void on_letter(State& state, Peer& from, const letter::Signed& reply);
+
 // placing.cpp
 
 /// Asks a node for each member of the gang. `part` is what they are placed in, if anything.
@@ -279,7 +289,7 @@ void on_letter(State& state, Peer& from, const letter::News& news);
 
 // hosting.cpp
 
-void tell_owner(State& state, Actor& actor, letter::News::That that);
+void tell_owner(State& state, Actor& actor, letter::News::That that, const Fault& cause = {});
 /// Sends the outcomes whose state the owner has, or all of them.
 void release_confirmed(State& state, Actor& actor, bool all);
 void end_hosting(State& state, Actor& actor);

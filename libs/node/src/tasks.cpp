@@ -253,6 +253,9 @@ void fail(State& state, Task& task, FaultKind kind, std::string_view message) {
     return worker.actor != nullptr ? send_calls(state, *worker.actor) : end_lease_if_done(state, worker);
   }
   if (task.worker != nullptr) {
+    // A member of an elastic group exists for this one call.
+    if (Actor* actor = task.worker->actor; is_news && actor != nullptr && actor->setup.least != 0)
+      return end_actor(state, *actor, {FaultKind::actor_died, std::string(message)}, Ending::abrupt);
     wake_yielder(state, task);
     if (is_news && task.kind == Task::Kind::method)
       state.out.send(task.worker->id, ipc::Unwanted{task.ticket});

@@ -46,6 +46,7 @@ Worker& start_worker(State& state, Job& job, Worker::Role role, const Grant* gra
   ipc::Assign assign{.job = job.shown_id(),
                      .owner = state.config.owner,
                      .node_name = state.config.name,
+                     .node_address = state.config.address,
                      .first_serial = ++state.last_serial_block * serials_per_block,
                      .submit_budget_bytes = state.config.submit_budget_bytes,
                      .library = job.setting->library,

@@ -133,6 +133,8 @@ typedef struct {
   const char* node;
   int32_t spread;
   int32_t detached;
+  /* Unless 0, a group is elastic: so many start all or none, and the rest whenever there is room. */
+  uint64_t least_members;
 } rt_options;
 
 /* Functions. A thunk settles its call's promise before it returns, unless it defers. */
@@ -261,6 +263,9 @@ rt_status rt_nodes(void (*visit)(void* context, const rt_node* node), void* cont
 
 /* Sends a record of a run or a metric, of up to 1 MiB, to the node that keeps the job's log. */
 rt_status rt_publish(const void* record, size_t size);
+
+/* The table of functions of a part of rt that each node loads on demand, such as "collective". */
+rt_status rt_load_part(const char* name, const void** table);
 
 /* What a job library exports as `rt_job_entry`. */
 typedef struct {

@@ -20,6 +20,9 @@ inline constexpr size_t name_bytes = 1024;
 
 inline constexpr uint32_t processes_per_node = 16384;
 inline constexpr uint32_t group_members = 10'000;
+/// Every member of a group that makes collective calls has a connection to every other.
+inline constexpr uint32_t collective_members = 512;
+inline constexpr size_t roll_entry_bytes = mib;
 inline constexpr uint32_t actor_concurrency = 1024;
 inline constexpr uint32_t gpus_per_node = 1024;
 

@@ -15,6 +15,7 @@
 #include "base/limits.hpp"
 #include "base/placement.hpp"
 #include "base/time.hpp"
+#include "ipc/roll.hpp"
 
 namespace rt::ipc {
 
@@ -104,6 +105,7 @@ enum class Up : uint8_t {
   cancel,
   kill,
   find,
+  sign,
   ask,
   pin,
   unpin,
@@ -145,6 +147,8 @@ struct Spawn {
   uint32_t concurrency = 1;
   uint32_t rank = 0;
   uint32_t group_size = 1;
+  /// Of an elastic group: how many start together. The rest start one by one, whenever there is room.
+  uint32_t least = 0;
   /// The constructor reads arguments in place, so they stay pinned while the actor lives.
   bool keeps_arguments = false;
   /// If the name is taken, answer with the actor that has it.
@@ -153,7 +157,7 @@ struct Spawn {
   bool detached = false;
   RequestId request = 0;
   auto fields() {
-    return std::tie(id, constructor, options, arguments, restarts, concurrency, rank, group_size,
+    return std::tie(id, constructor, options, arguments, restarts, concurrency, rank, group_size, least,
                     keeps_arguments, get_if_exists, detached, request);
   }
 };
@@ -304,6 +308,15 @@ struct Find {
   auto fields() { return std::tie(request, name, class_name); }
 };
 
+/// Writes on the roll of the sender's group. Unless `request` is 0, the Answer's message is the whole Roll,
+/// or empty if the sender has none.
+struct Sign {
+  static constexpr Up tag = Up::sign;
+  RequestId request = 0;
+  Entry entry;
+  auto fields() { return std::tie(request, entry); }
+};
+
 struct Ask {
   static constexpr Up tag = Up::ask;
   /// The Answer to `nothing` shows that all earlier messages have been handled.
@@ -323,6 +336,7 @@ struct Assign {
   JobId job{};
   Owner owner;
   std::string node_name;
+  std::string node_address;
   uint64_t first_serial = 0;
   uint64_t submit_budget_bytes = 0;
   std::string library;
@@ -336,8 +350,8 @@ struct Assign {
   /// The CPUs to run on.
   std::vector<int32_t> cores;
   auto fields() {
-    return std::tie(job, owner, node_name, first_serial, submit_budget_bytes, library, directory, environment,
-                    is_driver, argv, threads, gpu_ids, cores);
+    return std::tie(job, owner, node_name, node_address, first_serial, submit_budget_bytes, library,
+                    directory, environment, is_driver, argv, threads, gpu_ids, cores);
   }
 };
 
@@ -356,7 +370,9 @@ struct ActorSetup {
   bool saves = false;
   /// The last dependency, after any stored arguments, is what it last saved.
   bool restores = false;
-  auto fields() { return std::tie(concurrency, rank, group_size, saves, restores); }
+  /// As in Spawn.
+  uint32_t least = 0;
+  auto fields() { return std::tie(concurrency, rank, group_size, saves, restores, least); }
 };
 
 struct Run {

@@ -56,6 +56,8 @@ struct Actor {
   Wish wish;
 
   ipc::ActorSetup setup;
+  /// Its group's, on the owner. A lone actor has none.
+  std::shared_ptr<ipc::Roll> roll;
   bool keeps_arguments = false;
   int32_t restarts_left = 0;
   uint32_t restarts = 0;

@@ -23,7 +23,7 @@ class TlsContext;
 namespace rt::wire {
 
 /// Raised when two releases can no longer talk to each other.
-inline constexpr uint32_t protocol_version = 1;
+inline constexpr uint32_t protocol_version = 2;
 inline constexpr Duration default_connect_timeout = 10s;
 
 inline kj::Duration to_kj(Duration duration) { return duration.count() * kj::NANOSECONDS; }

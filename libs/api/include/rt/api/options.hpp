@@ -146,7 +146,8 @@ struct PlainOptions : rt_options {
                    from.labels.size(),
                    from.node.c_str(),
                    from.spread,
-                   from.detached},
+                   from.detached,
+                   0},
         amounts(from, default_cpus) {
     resources = &amounts;
     for (const auto& [key, value] : from.labels) required.push_back({key.c_str(), value.c_str()});

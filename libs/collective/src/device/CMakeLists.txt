@@ -1,0 +1,1 @@
+target_sources(rt_collective PRIVATE host_only.cpp)
