@@ -6,13 +6,14 @@ add_executable(rt
   timeline.cpp
   support/csv_flags.cpp support/head_client.cpp support/job_flags.cpp support/joined_home.cpp
   support/cluster_flags.cpp support/command.cpp support/compiler.cpp support/follow_job.cpp
-  support/head.cpp support/interrupt.cpp support/library_file.cpp support/output.cpp support/private_cluster.cpp
+  support/head.cpp support/interrupt.cpp support/library_file.cpp support/libtorch.cpp support/output.cpp support/private_cluster.cpp
   support/run_job.cpp support/model_flags.cpp support/spool.cpp support/table.cpp)
 target_include_directories(rt PRIVATE .)
 target_link_libraries(rt PRIVATE rt::learn rt::routes rt::service rt::wire CLI11::CLI11)
 target_compile_options(rt PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(rt PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${RT_BIN_DIR}")
 set_source_files_properties(support/compiler.cpp PROPERTIES COMPILE_DEFINITIONS RT_SANITIZE="${RT_SANITIZE}")
+set_source_files_properties(support/libtorch.cpp PROPERTIES COMPILE_DEFINITIONS RT_TORCH_DIR="${RT_TORCH_DIR}")
 # CLI11 is large and runs for a fraction of a millisecond.
 set_source_files_properties(support/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_dependencies(rt rt-control rt-dashboard rt-supervisor)

@@ -49,7 +49,10 @@ def units(only: set[Path]) -> dict[tuple[str, ...], list[Path]]:
 
 def tidy(sources: list[Path], flags: list[str]) -> str:
     """The findings, or nothing."""
-    if any("kj/" in line or "capnp" in line for line in inputs_of(sources, flags)):
+    inputs = inputs_of(sources, flags)
+    if any(line.endswith("/rt/torch.hpp") for line in inputs):
+        flags = [*flags, "-include", str(ROOT / "libs/libtorch/tidy_torch.hpp")]
+    if any("kj/" in line or "capnp" in line for line in inputs):
         flags = [*flags, "-include", str(ROOT / "libs/wire/tidy_kj.hpp")]
     unit = CACHE / f"{hashlib.sha256(repr(sources).encode()).hexdigest()[:16]}.cpp"
     unit.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "service/install.hpp"
 #include "service/process.hpp"
+#include "support/libtorch.hpp"
 
 namespace rt::cli {
 namespace {
@@ -54,6 +55,9 @@ std::vector<std::string> compiler_command(const std::vector<std::string>& inputs
   if (constexpr std::string_view sanitizers = RT_SANITIZE; !sanitizers.empty())
     add({"-fsanitize=" RT_SANITIZE});
   add(inputs);
+  if (std::ranges::any_of(inputs,
+                          [](const auto& word) { return is_source_file(word) && includes_libtorch(word); }))
+    add(libtorch_flags());
   // There is no rpath: a worker has loaded librt_api.so before it loads the job.
   add({"-o", output, "-L" + install.library_folder(), "-lrt_bagging", "-lrt_learn", "-lrt_table", "-lrt_api",
        "-ldl"});

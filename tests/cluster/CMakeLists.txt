@@ -5,6 +5,7 @@ add_subdirectory(async)
 add_subdirectory(http)
 add_subdirectory(nodes)
 add_subdirectory(pages)
+add_subdirectory(torch)
 
 rt_add_job(scenarios jobs/scenarios.cpp)
 target_compile_options(scenarios PRIVATE -g1)
