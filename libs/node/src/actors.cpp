@@ -199,9 +199,14 @@ void drop_request(State& state, Gang& gang) {
 
 void start_gang(State& state, Task& request) {
   Gang& gang = *request.rare->gang;
+  // NCCL takes one rank a device.
+  Devices taken;
   for (Actor* member : gang.members) {
     if (member == nullptr) continue;
-    Grant grant = take_grant(state, *request.demand, request.demand->need->bundles.front());
+    Grant grant = take_grant(state, *request.demand, request.demand->need->bundles.front(), taken);
+    for (const uint32_t device : grant.devices) {
+      if (std::ranges::count(taken, device) == 0) taken.push_back(device);
+    }
     if (member->role == Actor::Role::hosted) tell_owner(state, *member, letter::News::That::granted);
     member->phase = Actor::Phase::granted;
     member->is_gated ? void(member->grant = std::move(grant)) : construct(state, *member, std::move(grant));

@@ -210,11 +210,11 @@ const Supply& supply_of(const State& state, const Demand& demand) {
   return supply_of(const_cast<State&>(state), demand);
 }
 
-Grant take_grant(State& state, Demand& demand, const Bundle& bundle) {
+Grant take_grant(State& state, Demand& demand, const Bundle& bundle, const Devices& apart_from) {
   ++demand.users;
   state.cluster.has_changed_load = true;
   if (demand.reservation != nullptr) hold(*demand.reservation);
-  Grant grant{&demand, &bundle, supply_of(state, demand).take(bundle)};
+  Grant grant{&demand, &bundle, supply_of(state, demand).take(bundle, apart_from)};
   // A reservation pins nothing: the work that is placed in it does.
   const bool runs_work =
       demand.need->purpose == Need::For::functions || demand.need->purpose == Need::For::actors;

@@ -137,7 +137,7 @@ std::string placement_flaw(const Demand& demand);
 void judge(State& state, Demand& demand, const std::optional<control::talk::Misfit>& misfit);
 void judge_alone(State& state, Demand& demand);
 void report_impossible(State& state, const Task& task);
-Grant take_grant(State& state, Demand& demand, const Bundle& bundle);
+Grant take_grant(State& state, Demand& demand, const Bundle& bundle, const Devices& apart_from = {});
 void return_grant(State& state, Grant& grant);
 void set_lent(State& state, Grant& grant, bool is_lent);
 /// "`square`", "a group of 4 `Counter` actors", "a reservation".

@@ -55,7 +55,7 @@ Kinds Supply::shortage(std::span<const Bundle> bundles) const {
   return 0;
 }
 
-Devices Supply::take(const Bundle& bundle) {
+Devices Supply::take(const Bundle& bundle, const Devices& apart_from) {
   Devices chosen;
   if (const size_t wanted = device_count(bundle)) {
     // The fullest devices that suffice, so that fractions leave whole ones free.
@@ -63,7 +63,10 @@ Devices Supply::take(const Bundle& bundle) {
     std::erase_if(usable, [&](const Device& device) {
       return device.share < share_of_each_device(bundle) || device.memory_bytes < bundle.gpu_memory_bytes;
     });
-    std::ranges::sort(usable, {}, [](const Device& d) { return std::tie(d.share, d.memory_bytes, d.index); });
+    std::ranges::sort(usable, {}, [&](const Device& d) {
+      const bool is_avoided = bundle.gpus > 0 && std::ranges::count(apart_from, d.index) > 0;
+      return std::tuple(d.share == one_unit, is_avoided, d.share, d.memory_bytes, d.index);
+    });
     for (size_t i = 0; i < wanted; ++i) chosen.push_back(usable[i].index);
     std::ranges::sort(chosen);
   }

@@ -29,8 +29,9 @@ class Supply {
 
   /// The kinds of which there is too little.
   Kinds shortage(const Bundle& bundle) const;
-  /// Requires that there is no shortage.
-  Devices take(const Bundle& bundle);
+  /// Requires that there is no shortage. It avoids the devices in `apart_from`, but opens no unused one for
+  /// that.
+  Devices take(const Bundle& bundle, const Devices& apart_from = {});
   void give_back(const Bundle& bundle, const Devices& devices);
 
   /// What `bundles` would run short of if they were all taken.

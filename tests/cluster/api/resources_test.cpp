@@ -57,6 +57,14 @@ TEST_CASE("a worker sees only the GPUs that it was granted, and fractions share 
   CHECK(rt::get(halves.call<&Holder::devices>()) == std::vector<std::string>{"0", "0", "1"});
 }
 
+TEST_CASE("members that start together take different GPUs among those in use") {
+  REQUIRE(all_is_free());
+  const auto others = rt::with({.gpus = 0.6}).spawn_group<Holder>(2);
+  rt::get(others.ready());
+  const auto members = rt::with({.gpus = 0.2}).spawn_group<Holder>(2);
+  CHECK(rt::get(members.call<&Holder::devices>()) == std::vector<std::string>{"0", "1"});
+}
+
 TEST_CASE("a reservation holds its bundles for the work that is placed in it, until its last handle goes") {
   REQUIRE(all_is_free());
   rt::Reservation reserved = rt::reserve({{.cpus = 1}, {.cpus = 1, .gpus = 1}}, rt::Strategy::strict_pack);
