@@ -22,6 +22,11 @@ if(TARGET rt_torch)
   # With the reference BLAS that libtorch would settle for, a network trains ten times slower.
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libopenblas0-openmp")
 endif()
+if(TARGET rt_cuda)
+  # The driver comes with the machine, and is no dependency. The search for those still has to find a file.
+  configure_file("${RT_CUDA_DRIVER}" "${PROJECT_BINARY_DIR}/driver/libcuda.so.1" COPYONLY)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${PROJECT_BINARY_DIR}/driver")
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-venv)
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -9,6 +9,9 @@
 
 namespace rt::collective {
 
+/// Of messages on their way. The send of a larger one waits for its receiver.
+inline constexpr size_t most_buffered_bytes = size_t{64} << 20;
+
 struct Call {
   Kind kind = Kind::barrier;
   Type type = Type::bytes;
@@ -24,6 +27,8 @@ struct Call {
   /// For allgather and reduce_scatter, always: the elements of each rank's block.
   std::vector<size_t> counts;
   void* stream = nullptr;
+  /// Of a send or a receive: the types and sizes are compared, and the elements go another way.
+  bool is_label_only = false;
 
   /// Of all the outputs together.
   size_t output_count() const;
@@ -38,6 +43,8 @@ class Backend {
   virtual void run(const Call& call) = 0;
   /// Makes the call in progress, and every later one, throw soon. It comes from another thread than `run`.
   virtual void abort() = 0;
+  /// Whether the send or receive in progress waits for something else than its other end. From any thread.
+  virtual bool is_transferring() const { return false; }
 };
 
 size_t size_of(Type type);

@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 #include <gloo/types.h>
 
-#include "base/limits.hpp"
 #include "interruption.hpp"
 
 namespace rt::collective {
 namespace {
 
-constexpr size_t most_buffered_bytes = 64 * limits::mib;
 constexpr size_t parcel_overhead_bytes = 1024;
 
 /// Gloo's own algorithms use the low prefixes.
@@ -65,7 +63,7 @@ void Mailbox::reap(Outbox& outbox) {
 }
 
 void Mailbox::send(const Call& call) {
-  const ConstMemory bytes = memory_of(call.input, call.type);
+  const ConstMemory bytes = call.is_label_only ? Memory() : memory_of(call.input, call.type);
   auto parcel = std::make_unique<Parcel>(Parcel{.label = {call.input.count, int64_t(call.type)},
                                                 .charge = bytes.size() + parcel_overhead_bytes});
   if (call.peer == rank_) {
@@ -103,7 +101,7 @@ void Mailbox::check_label(const Label& label, const Call& call) const {
 }
 
 void Mailbox::receive(const Call& call) {
-  const Memory bytes = memory_of(call.outputs[0], call.type);
+  const Memory bytes = call.is_label_only ? Memory() : memory_of(call.outputs[0], call.type);
   if (call.peer == rank_) {
     if (to_self_.empty())
       throw Failure(fmt::format("rank {} waits for itself, and has sent itself nothing", rank_));

@@ -134,7 +134,8 @@ void Member::enter(const Sheet& sheet) {
   };
   const auto is_transferring = [this] {
     const std::lock_guard lock(mutex_);
-    return round_ && round_->host->mailbox().is_transferring();
+    return round_ && (round_->host->mailbox().is_transferring() ||
+                      (round_->devices && round_->devices->is_transferring()));
   };
   const auto become = [&](std::shared_ptr<Round> next) {
     const std::lock_guard lock(mutex_);

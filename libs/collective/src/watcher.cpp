@@ -100,8 +100,7 @@ void Watcher::on_exception(const Call* call) {
                               broken.peer, round_->lineup.members[broken.peer].node, broken.what());
   } catch (const std::exception& error) {
     cause = error.what();
-    // NCCL fails in its own way when a member dies.
-    may_have_other_cause = round_->lineup.members[round_->rank].has_gpu;
+    may_have_other_cause = false;
   }
   if (may_have_other_cause && has_thread_)
     changed_.wait_for(lock, inquest_time, [this] { return !card_.failure.empty(); });
