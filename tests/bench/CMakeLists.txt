@@ -19,10 +19,12 @@ rt_add_job(workloads busy.cpp growth.cpp workloads.cpp)
 target_compile_options(workloads PRIVATE ${OpenMP_CXX_FLAGS})
 target_link_libraries(workloads PRIVATE ${OpenMP_CXX_LIBRARIES})
 
+rt_add_job(allreduce allreduce.cpp)
+
 find_package(OpenSSL REQUIRED)
 add_executable(machine_limits peers/limits.cpp)
 add_executable(tls_stream peers/tls_stream.cpp)
 target_link_libraries(tls_stream PRIVATE OpenSSL::SSL)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks machine_limits plain_folds product read_table ring_codec tls_stream workloads)
+add_dependencies(benchmarks allreduce machine_limits plain_folds product read_table ring_codec tls_stream workloads)

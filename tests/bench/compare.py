@@ -16,6 +16,7 @@ RT = "build/bin/rt"
 BUILT = "build/tests/bench"
 PYTHON = ".deps/peers/bin/python"
 PEERS = "tests/bench/peers"
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
 
 
 @dataclass
@@ -30,6 +31,15 @@ class Run:
 
 def workload(*arguments: str, flags: tuple[str, ...] = ()) -> Run:
     return Run("rt", [RT, "submit", f"{BUILT}/workloads.so", "--num-cpus", "2", *flags, "--", *arguments])
+
+
+def allreduces(members: int) -> list[Run]:
+    arguments = [f"one_node_{members}", str(members)]
+    return [
+        Run("rt", [RT, "submit", f"{BUILT}/allreduce.so", "--", *arguments]),
+        Run("PyTorch", ["env", "GLOO_SOCKET_IFNAME=lo", "/usr/bin/python3", f"{PEERS}/torch_allreduce.py", *arguments]),
+        Run("Open MPI", [*MPIRUN, "-n", str(members), f"{BUILT}/mpi_allreduce", arguments[0]]),
+    ]
 
 
 def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
@@ -48,8 +58,11 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
         "stencil": [
             workload("stencil"),
             Run("Ray", [PYTHON, f"{PEERS}/ray_more.py", "stencil"]),
-            Run("Open MPI", ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", f"{BUILT}/mpi_stencil"]),
+            Run("Open MPI", [*MPIRUN, "-n", "2", f"{BUILT}/mpi_stencil"]),
         ],
+        "allreduce": allreduces(2) + allreduces(4)
+        + [Run(who, ["tests/bench/two_hosts", name, scratch]) for who, name in
+           [("rt", "rt-allreduce"), ("PyTorch", "torch"), ("Open MPI", "mpi")]],
         "load": [workload("load"), workload("overhead")],
         "growth": [workload("queued", str(10**power), flags=("--submit-budget", "16GiB")) for power in (5, 6, 7)]
         + [workload("wide")],
@@ -99,7 +112,7 @@ def print_table(samples: dict[str, dict[str, list[float]]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("suite", nargs="*", help="local, across, stencil, load, growth, reader, bagging (default: all)")
+    parser.add_argument("suite", nargs="*", help=f"{', '.join(suites('', ['', '']))} (default: all)")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--table", nargs="+", metavar="TRAIN LABEL [TEST]", default=[".deps/adult/adult.data", "c15"])
     options = parser.parse_args()
