@@ -23,7 +23,8 @@ std::string time_allreduces(const std::string& prefix, Allreduce allreduce) {
     for (double& each : stretches) {
       const auto start = std::chrono::steady_clock::now();
       for (int call = 0; call < size.calls; ++call) allreduce(numbers);
-      each = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / size.calls;
+      each = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() /
+             size.calls;
     }
     std::sort(stretches.begin() + 1, stretches.end());
     lines += prefix + "_" + size.name + "_us " + std::to_string(stretches[3]) + "\n";

@@ -12,7 +12,7 @@ target_compile_options(scenarios PRIVATE -g1)
 
 foreach(suite cleanup inspect ensemble libraries output training)
   rt_test(${suite} LABEL cluster SOURCES ${suite}_test.cpp LINK rt_test_sandbox)
-  add_dependencies(test_${suite} product scenarios example_bagging example_ensemble example_queue example_tree)
+  add_dependencies(test_${suite} product scenarios example_allreduce example_bagging example_ensemble example_queue example_tree)
 endforeach()
 add_dependencies(test_libraries example_await)
 target_link_libraries(test_ensemble PRIVATE rt_test_http)

@@ -56,6 +56,7 @@ TEST_CASE("the other examples print what they promise") {
   const Sandbox box;
   CHECK(box.rt({"submit", RT_BUILD_DIR "/examples/tree.so"}).out == "499999500000\n");
   CHECK(box.rt({"submit", RT_BUILD_DIR "/examples/queue.so"}).out == "first second\n");
+  CHECK(box.rt({"submit", RT_BUILD_DIR "/examples/allreduce.so"}).out == "y = 3.00 x + 1.00\n");
   CHECK(box.rt({"submit", RT_BUILD_DIR "/examples/await.so"}).out == "9 16 9, 2 computed\n");
 }
 

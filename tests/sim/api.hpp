@@ -55,6 +55,8 @@ struct Order {
 struct Breed {
   ActorFact fact;
   uint32_t count = 1;
+  /// Unless 0, the group is elastic.
+  uint32_t least = 0;
   bool get_if_exists = false;
   bool keeps_arguments = false;
 };

@@ -117,17 +117,20 @@ Routine<Refs> spawn(Process& process, Order& order, const Breed& breed) {
                      .arguments = arguments.view(),
                      .restarts = breed.fact.restarts,
                      .group_size = breed.count,
+                     .least = breed.least,
                      .keeps_arguments = breed.keeps_arguments,
                      .get_if_exists = breed.get_if_exists,
                      .detached = breed.fact.is_detached,
                      .request = name.empty() ? 0 : process.new_request()};
   message.options.name = name;
+  const uint32_t together = breed.least != 0 ? breed.least : breed.count;
   for (const ObjectId id : ids) {
     oracle.add(process, id, order.fact);
     oracle.actor(id) = breed.fact;
     // Until it has its name, it ends with its job.
     oracle.actor(id).is_detached = false;
-    if (ids.size() > 1) oracle.actor(id).group = ids;
+    if (ids.size() > 1) oracle.actor(id).group.assign(ids.begin(), ids.begin() + together);
+    if (message.rank >= together) oracle.actor(id).may_serve_alone = true;
     message.id = id;
     process.send(message);
     ++message.rank;

@@ -52,9 +52,9 @@ std::string describe(const node::Row& row) {
 
 std::string describe_up(Bytes message) {
   static constexpr std::array names{
-      "define", "submit",  "spawn",   "reserve", "put",      "allocate", "abandon", "hold", "release",
-      "watch",  "blocked", "resumed", "started", "deferred", "done",     "cancel",  "kill", "find",
-      "ask",    "pin",     "unpin",   "saved",   "yield",    "next",     "publish"};
+      "define", "submit",  "spawn",   "reserve", "put",      "allocate", "abandon", "hold",   "release",
+      "watch",  "blocked", "resumed", "started", "deferred", "done",     "cancel",  "kill",   "find",
+      "sign",   "ask",     "pin",     "unpin",   "saved",    "yield",    "next",    "publish"};
   using ipc::Up;
   ipc::Decoder in(message);
   const Up tag = in.tag<Up>();

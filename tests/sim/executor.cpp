@@ -37,6 +37,7 @@ class Executor {
   Routine<Outcome> run_method(const Fact& fact, const Inputs& inputs);
   Routine<Outcome> run_stream(const ipc::Run& run, const Fact& fact, uint64_t answer);
   Routine<Fault> save();
+  Routine<> sign_roll();
 
   Process& process_;
   Oracle& oracle_;
@@ -44,6 +45,8 @@ class Executor {
   uint64_t count_ = 0;
   Refs kept_;
   bool saves_ = false;
+  ipc::ActorSetup setup_;
+  uint32_t round_ = 0;
   std::vector<std::tuple<ObjectId, ipc::Ticket, Payload>> deferred_;
 };
 
@@ -136,6 +139,7 @@ Routine<> Executor::send_deferred_replies() {
 Routine<Outcome> Executor::run_body(const ipc::Run& run, const Fact& fact, const Inputs& inputs) {
   Outcome outcome;
   if (run.actor) {
+    setup_ = *run.actor;
     saves_ = run.actor->saves && oracle_.actor(process_.actor).saves;
     if (inputs.saved) {
       count_ = inputs.saved->count;
@@ -165,6 +169,7 @@ Routine<Outcome> Executor::run_body(const ipc::Run& run, const Fact& fact, const
 Routine<Outcome> Executor::run_method(const Fact& fact, const Inputs& inputs) {
   Outcome outcome;
   ++count_;
+  if (setup_.group_size > 1) co_await sign_roll();
   if (!kept_.empty() && fact.seed % 3 == 0) co_await get(process_, kept_.front());
   if (fact.seed % 5 == 0) outcome.refs = kept_;
   for (const Ref& ref : inputs.refs) {
@@ -182,6 +187,23 @@ Routine<Outcome> Executor::run_method(const Fact& fact, const Inputs& inputs) {
   }
   if (saves_) outcome.fault = co_await save();
   co_return outcome;
+}
+
+Routine<> Executor::sign_roll() {
+  const std::string card = fmt::format("{} {}", process_.pid, count_);
+  const ipc::Entry entry{card, round_ + 1, fmt::format("round {}", round_ + 1)};
+  const ipc::RequestId request = process_.new_request();
+  process_.send(ipc::Sign{request, entry});
+  const ipc::Answer answer = co_await process_.answer_to("its group's roll", request);
+  // Its owner has ended it.
+  if (answer.message.empty()) co_return {};
+  const auto roll = ipc::from_bytes<ipc::Roll>(answer.message);
+  const ipc::Seat& seat = roll.seats.at(setup_.rank);
+  require(seat.card == card && !seat.has_ended && roll.round > round_ &&
+              roll.lineup == fmt::format("round {}", roll.round),
+          "roll", "actor {} reads a roll that lacks what it wrote", process_.actor);
+  round_ = roll.round;
+  co_return {};
 }
 
 Routine<Fault> Executor::save() {

@@ -84,8 +84,9 @@ void Oracle::check_call(const Process& process, ObjectId id, Fact& call) {
           "call {} ran {} times with {} retries", id, call.starts, call.retries);
   ActorFact& callee = actor(call.actor);
   for (const ObjectId member : callee.group) {
-    require(actor(member).is_constructed || is_doomed(process) || is_gone(member.owner), "all or none",
-            "actor {} takes calls before {} of its group exists", call.actor, member);
+    require(
+        callee.may_serve_alone || actor(member).is_constructed || is_doomed(process) || is_gone(member.owner),
+        "all or none", "actor {} takes calls before {} of its group exists", call.actor, member);
   }
   require(callee.restarts != 0 || callee.first_server == 0 || callee.first_server == process.pid, "restarts",
           "actor {} may not restart, but serves in a second life", call.actor);

@@ -71,6 +71,8 @@ struct ActorFact {
   bool is_detached = false;
   /// Itself included. Empty for a lone actor.
   std::vector<ObjectId> group;
+  /// It is a spare of an elastic group, or nobody wants the other members any more.
+  bool may_serve_alone = false;
 
   bool is_constructed = false;
   /// The process of its latest life on a live node.

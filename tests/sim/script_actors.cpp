@@ -25,6 +25,15 @@ class IgnoreBudget {
   bool was_heeded_;
 };
 
+/// Ends with the step that holds a group, or with that step's process.
+struct Wanted {
+  Oracle& oracle;
+  const Refs& members;
+  ~Wanted() {
+    for (const Ref& member : members) oracle.actor(member->id).may_serve_alone = true;
+  }
+};
+
 Breed draw_breed(Random& random) {
   Breed breed;
   breed.fact.restarts = random.one_of({0, 1, 3, ipc::unlimited, ipc::unlimited});
@@ -114,7 +123,9 @@ Routine<> Script::use_group() {
   Breed breed = draw_breed(random_);
   // Every node holds two of either bundle.
   breed.count = random_.between(1, std::min<int>(5, 2 * std::ssize(scenario_.machines)));
+  if (random_.percent(30)) breed.least = random_.between(1, static_cast<int>(breed.count));
   const Refs members = co_await spawn(process_, order, breed);
+  const Wanted wanted{oracle_, members};
   for (int rounds = random_.one_of({0, 1, 1, 3}); rounds > 0; --rounds) {
     Refs calls;
     for (const Ref& member : members) {

@@ -147,8 +147,8 @@ void on_spawn(State& state, Worker& worker, const ipc::Spawn& spawn) {
   take_arguments(state, constructor, spawn.arguments);
   if (options.reservation) constructor.anchor = &hold(state, options.reservation);
   if (!actor.name.empty())
-    handle.more().naming = {actor.name,     type.name, spawn.get_if_exists,
-                            spawn.detached, worker.id, spawn.request};
+    hold(handle).more().naming = {actor.name,     type.name, spawn.get_if_exists,
+                                  spawn.detached, worker.id, spawn.request};
 
   gang->members.push_back(gang->failure ? nullptr : &actor);
   if (gang->failure) return end_one(state, actor, gang->failure, Ending::abrupt);

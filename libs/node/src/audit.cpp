@@ -87,7 +87,7 @@ class Recount {
     if (object.storage() && object.storage()->transfer) add(&object);
     if (object.storage() && object.storage()->offset)
       arena_bytes_ += Allocator::footprint(object.storage()->size);
-    if (object.naming() != nullptr && object.naming()->is_won) add(&object);
+    if (object.naming() != nullptr) add(&object);
     if (object.extras() && object.extras()->stream) {
       add_all(object.extras()->stream->items);
       add_all(object.extras()->stream->takers);

@@ -49,7 +49,6 @@ void end_named(State& state, Object& handle, const Fault& cause) {
 
 void on_name_won(State& state, Object& handle, Job* own_job) {
   Naming& naming = *handle.naming();
-  hold(handle);
   naming.is_won = true;
   answer_worker(state, naming.creator, std::exchange(naming.request, 0), {});
   if (own_job != nullptr) {
@@ -107,12 +106,12 @@ void give_up_name(State& state, Object& handle, const Fault& cause) {
   if (handle.naming() == nullptr) return;
   const Naming naming = *std::exchange(handle.extras()->naming, std::nullopt);
   if (naming.request != 0) answer_worker(state, naming.creator, naming.request, cause);
+  release(state, handle);
   if (!naming.is_won) return;
   release_name(state, naming.name, handle.id);
   Job* own_job = naming.is_detached ? find_job(state, handle.job) : nullptr;
   if (own_job != nullptr && !own_job->outcome)
     state.cluster.jobs_to_end.emplace_back(own_job->id, cause.message);
-  release(state, handle);
 }
 
 void on_find(State& state, const Worker& worker, const ipc::Find& find) {

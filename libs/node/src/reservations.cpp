@@ -66,10 +66,10 @@ void on_reserve(State& state, Worker& worker, const ipc::Reserve& reserve) {
   as_handle(state, handle).reservation =
       std::make_unique<Reservation>(Reservation{reserve.bundles, reserve.strategy, reserve.labels});
   if (reserve.name.empty()) return request_reservation(state, handle);
-  handle.more().naming = {.name = std::string(reserve.name),
-                          .is_detached = reserve.detached,
-                          .creator = worker.id,
-                          .request = reserve.request};
+  hold(handle).more().naming = {.name = std::string(reserve.name),
+                                .is_detached = reserve.detached,
+                                .creator = worker.id,
+                                .request = reserve.request};
   claim_name(state, handle);
 }
 

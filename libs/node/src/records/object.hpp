@@ -60,7 +60,8 @@ struct Stream {
   uint64_t produced = 0;
 };
 
-/// The name of an actor or a reservation, from the claim on.
+/// The name of an actor or a reservation, from the claim on. It holds the handle, so that a rival who is
+/// told of it finds it alive even if its creator has died.
 struct Naming {
   std::string name;
   /// Empty for a reservation.
@@ -70,7 +71,6 @@ struct Naming {
   WorkerId creator{};
   /// The creator's question, until it is answered.
   ipc::RequestId request = 0;
-  /// While the name is won, it holds the handle.
   bool is_won = false;
 };
 
