@@ -33,6 +33,8 @@ def sources_in(file: Path) -> list[Path]:
     """A unity build's file stands for those that it includes, and other generated files for none."""
     if not file.is_relative_to(BUILD):
         return [file]
+    if not file.exists():
+        return []
     return [Path(name) for name in re.findall(r'#include "(/.*\.cpp)"', file.read_text())]
 
 

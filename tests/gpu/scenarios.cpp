@@ -56,7 +56,7 @@ std::string mixed() {
   const Array there({own()});
   Floats here{own()};
   all::allreduce(all::rank() == 0 ? all::Buffer(here) : whole(there));
-  const Array gathered(Floats(all::size()));
+  const Array gathered{Floats(all::size())};
   all::allgather(Floats{own()}, whole(gathered));
   return text_of(all::rank() == 0 ? here : there.read()) + text_of(gathered.read());
 }

@@ -50,7 +50,7 @@ class Checker {
     T* const plain = numbers.data();
     constexpr int lowest = T(-1) < T(0) ? -9 : 0;
     for (size_t i = 0; i < count; ++i)
-      plain[i] = T(int((i * (rank + 2) + i / 1009 + rank * 7) % 23) + lowest);
+      plain[i] = T(int64_t((i * (rank + 2) + i / 1009 + rank * 7) % 23) + lowest);
     return numbers;
   }
 

@@ -81,7 +81,7 @@ struct Bench {
 template <class T>
 std::vector<T> ramp(size_t count, int first) {
   std::vector<T> values(count);
-  for (size_t i = 0; i < count; ++i) values[i] = static_cast<T>(first + static_cast<int>(i % 251));
+  for (size_t i = 0; i < count; ++i) values[i] = static_cast<T>(first + static_cast<int64_t>(i % 251));
   return values;
 }
 

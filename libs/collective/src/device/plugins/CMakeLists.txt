@@ -37,9 +37,9 @@ add_custom_command(OUTPUT kernel_image.c
 function(rt_gpu_plugin name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE rt_cuda_headers "${RT_CUDA_DRIVER}")
-  # The toolkit's stub of the driver has no file of the name that is loaded, so it is never found in its place.
+  # The folder of the driver's stub stays out of the search path, in the build too.
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${RT_LIB_DIR}"
-    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+    BUILD_WITH_INSTALL_RPATH ON C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
   # LD_LIBRARY_PATH comes before the path that is built in.
   target_link_options(${name} PRIVATE LINKER:--enable-new-dtags)
   if(NOT RT_SANITIZE)
