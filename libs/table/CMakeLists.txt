@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 
 rt_library(table
   SOURCES
+    src/agreement.cpp
     src/boolean_column.cpp src/calendar.cpp src/cell_text.cpp src/column_builder.cpp src/column_plan.cpp
     src/column_type.cpp src/csv.cpp src/date_column.cpp src/date_parser.cpp src/dialect.cpp src/encoding.cpp
     src/gzip.cpp src/heading.cpp src/names.cpp src/number_column.cpp src/numbers.cpp src/part.cpp

@@ -3,7 +3,7 @@
 #include "pack.hpp"
 #include "part.hpp"
 
-#include <rt/table/csv.hpp>
+#include <rt/table/parts.hpp>
 #include <table/cell_text.hpp>
 #include <table/names.hpp>
 #include <table/read_file.hpp>
@@ -16,18 +16,20 @@ namespace {
 using namespace internal;
 using Parts = std::deque<Part>;
 
+std::vector<ColumnReading> plan_by(const Part& first, Context& context) {
+  return plan_columns(first.heading(), first.first_rows(), first.delimiter(), context);
+}
+
 /// Knowing the number of lines first lets a huge table be refused before it is built.
-std::vector<ColumnBuilder> make_builders(const Parts& parts, Context& context) {
-  const std::vector<ColumnReading> plans =
-      plan_columns(parts[0].heading(), parts[0].first_rows(), parts[0].delimiter(), context);
-  const std::size_t lines = context.files.back().lines_before + parts.back().lines();
+std::vector<ColumnBuilder> make_builders(std::span<const ColumnReading> plans, const Heading& heading,
+                                         std::size_t lines, Context& context) {
   if (lines > max_cells / plans.size()) {
     throw Error(cat({context.source, " has ", counted(lines, "line"), " of ", counted(plans.size(), "column"),
                      ", more than the limit of ", counted(max_cells, "cell"), "; use a sample of its rows"}));
   }
   std::vector<ColumnBuilder> builders;
   builders.reserve(plans.size());
-  const std::vector<std::string_view> names(parts[0].heading().names.begin(), parts[0].heading().names.end());
+  const std::vector<std::string_view> names(heading.names.begin(), heading.names.end());
   const auto label =
       context.options.label.empty() ? std::nullopt : NameIndex(names).find(context.options.label);
   for (std::size_t i = 0; i < plans.size(); ++i) builders.emplace_back(plans[i], label == i, lines, context);
@@ -79,10 +81,11 @@ void repeat_rows(std::span<ColumnBuilder> builders, const Parts& parts, const Co
   }
 }
 
-std::vector<ColumnData> finish(std::vector<ColumnBuilder> builders, const Heading& heading) {
+std::vector<ColumnData> finish(std::vector<ColumnBuilder> builders, const Heading& heading,
+                               std::size_t least_columns) {
   // A delimiter at the end of every line leaves a column with neither a name nor a value.
   const auto is_unnamed = [&](std::size_t i) { return heading.header.empty() || heading.header[i].empty(); };
-  while (builders.size() > 1 && builders.back().is_blank() && is_unnamed(builders.size() - 1))
+  while (builders.size() > least_columns && builders.back().is_blank() && is_unnamed(builders.size() - 1))
     builders.pop_back();
   std::vector<ColumnData> columns;
   columns.reserve(builders.size());
@@ -123,26 +126,37 @@ Parts open_parts(std::span<const std::string> names, BytesOf bytes_of, Context& 
   return parts;
 }
 
+/// Nothing if there are no rows.
+std::optional<Table> build(Parts parts, std::span<const ColumnReading> plans, const Heading& heading,
+                           std::size_t least_columns, Context& context) {
+  const std::size_t lines = context.files.back().lines_before + parts.back().lines();
+  std::vector<ColumnBuilder> builders = make_builders(plans, heading, lines, context);
+  const std::size_t rows = fill(builders, parts, context);
+  if (rows == 0) return {};
+  repeat_rows(builders, parts, context);
+  parts.clear();  // The text and the blob need not be in memory together.
+
+  std::vector<ColumnData> columns =
+      finish(std::move(builders), heading, std::max<std::size_t>(least_columns, 1));
+  if (!context.missing_words.empty()) {
+    context.notify(cat(
+        {"read as missing: ", listed(context.missing_words), "; pass a column to --text to keep its words"}));
+  }
+  return Table{pack_table(std::move(columns), rows, !heading.header.empty(), context),
+               std::move(context.notices)};
+}
+
 template <class BytesOf>
 Table parse(std::span<const std::string> names, BytesOf bytes_of, const CsvOptions& given,
             std::string_view source) {
   const CsvOptions options = with_inherited(given);
   Context context{source, options};
   Parts parts = open_parts(names, bytes_of, context);
-  std::vector<ColumnBuilder> builders = make_builders(parts, context);
-  const std::size_t rows = fill(builders, parts, context);
-  if (rows == 0)
-    throw Error(cat({source, " has a header but no rows; pass --no-header if that line is a row"}));
-  repeat_rows(builders, parts, context);
+  const std::vector<ColumnReading> plans = plan_by(parts[0], context);
   const Heading heading = parts[0].heading();
-  parts.clear();  // The text and the blob need not be in memory together.
-
-  std::vector<ColumnData> columns = finish(std::move(builders), heading);
-  if (!context.missing_words.empty()) {
-    context.notify(cat(
-        {"read as missing: ", listed(context.missing_words), "; pass a column to --text to keep its words"}));
-  }
-  return {pack_table(std::move(columns), rows, !heading.header.empty(), context), std::move(context.notices)};
+  std::optional<Table> table = build(std::move(parts), plans, heading, 0, context);
+  if (!table) throw Error(cat({source, " has a header but no rows; pass --no-header if that line is a row"}));
+  return std::move(*table);
 }
 
 std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
@@ -182,6 +196,32 @@ Table parse_csv(std::string_view bytes, const CsvOptions& options, std::string_v
   const std::string name(source);
   return parse(
       {&name, 1}, [&](std::size_t) { return std::string(bytes); }, options, source);
+}
+
+std::optional<Opening> read_opening(const std::string& path, const CsvOptions& given,
+                                    std::string_view source) {
+  const CsvOptions options = with_inherited(given);
+  Context context{source, options};
+  const Part part(read_file(path), nullptr, context);
+  if (part.is_empty()) return {};
+  return Opening{std::string(source), std::string(part.opening())};
+}
+
+std::optional<Table> read_part(const std::string& path, const PartOptions& given, std::string_view source) {
+  const CsvOptions options = with_inherited(given.csv);
+  Context opening{given.opening.source, options};
+  opening.files.push_back({opening.source});
+  const Part first(given.opening.text, nullptr, opening);
+  if (first.is_empty()) throw Error("read_part needs an opening from read_opening");
+
+  // What was guessed of the opening is told by the part that it came from.
+  const bool is_first = source == opening.source;
+  Context context{source, options};
+  context.files.push_back({source});
+  Parts parts;
+  if (parts.emplace_back(read_file(path), is_first ? nullptr : &first, context).is_empty()) return {};
+  const std::vector<ColumnReading> plans = plan_by(first, is_first ? context : opening);
+  return build(std::move(parts), plans, first.heading(), given.least_columns, context);
 }
 
 std::string quote_csv(std::string_view field, char delimiter) {

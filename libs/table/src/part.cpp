@@ -102,4 +102,10 @@ RowReader Part::rows(const Context& context) const {
   return {scanner, heading_, context};
 }
 
+std::string_view Part::opening() const {
+  Scanner scanner(text_, delimiter_, name_);
+  scanner.skip_to(sample_.back().line + 1);
+  return std::string_view(text_).substr(0, text_.size() - scanner.bytes_left());
+}
+
 }  // namespace rt::table::internal

@@ -28,6 +28,9 @@ class Part {
 
   RowReader rows(const Context& context) const;
 
+  /// As much of the text as its heading was judged by.
+  std::string_view opening() const;
+
  private:
   void follow(const Part& first, Context& context);
 

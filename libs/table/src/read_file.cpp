@@ -1,6 +1,6 @@
 #include "prefault.hpp"
 
-#include <rt/table/csv.hpp>
+#include <rt/table/parts.hpp>
 #include <table/read_file.hpp>
 #include <table/words.hpp>
 
@@ -30,12 +30,9 @@ void check_input_size(std::string_view source, std::size_t bytes) {
 }
 
 std::vector<std::string> expand_pattern(const std::string& path) {
-  if (path.find_first_of("*?[") == std::string::npos || access(path.c_str(), F_OK) == 0) return {path};
-  glob_t found{};
-  const std::unique_ptr<glob_t, decltype(&globfree)> cleanup(&found, globfree);
-  if (glob(path.c_str(), GLOB_NOSORT, nullptr, &found) != 0) throw Error(cat({"no file matches ", path}));
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  std::sort(paths.begin(), paths.end());
+  if (path.find_first_of("*?[") == std::string::npos) return {path};
+  std::vector<std::string> paths = find_parts(path);
+  if (paths.empty()) throw Error(cat({"no file matches ", path}));
   return paths;
 }
 
@@ -68,3 +65,13 @@ std::string read_file(const std::string& path) {
 }
 
 }  // namespace rt::table::internal
+
+std::vector<std::string> rt::table::find_parts(const std::string& pattern) {
+  if (access(pattern.c_str(), F_OK) == 0) return {pattern};
+  glob_t found{};
+  const std::unique_ptr<glob_t, decltype(&globfree)> cleanup(&found, globfree);
+  if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found) != 0) return {};
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}

@@ -46,6 +46,9 @@ class Scanner {
   /// Moves past the records that start before `line`.
   void skip_to(std::size_t line);
 
+  /// How much of the text is still to come.
+  std::size_t bytes_left() const { return end_ - at_; }
+
  private:
   std::string_view quoted_field(Record& record);
   bool is_padding(char c) const {
