@@ -15,7 +15,7 @@ target_sources(rt_learn PRIVATE
 
 target_sources(rt_learn PRIVATE
   src/column_match.cpp src/describe.cpp src/features.cpp src/sealed_lines.cpp src/stored_schema.cpp
-  src/weights_and_groups.cpp)
+  src/class_counts.cpp src/survey.cpp src/tally.cpp src/uses.cpp src/weights_and_groups.cpp)
 
 add_subdirectory(src/learners)
 add_subdirectory(src/s3)

@@ -33,19 +33,21 @@ void remark_on_spelling(const Encoded& encoded, std::span<const std::string> cat
                                  "pass this column to --text"}));
 }
 
-std::vector<double> read_labels(const table::Column& column, std::string_view source, Dataset& dataset) {
+std::vector<double> read_labels(const table::Column& column, std::string_view source, bool is_part,
+                                Dataset& dataset) {
   const Schema& schema = dataset.schema;
   const std::string about = about_column(source, column.name());
   Encoded labels = encode_label(schema, column, source);
   const std::size_t usable = labelled_rows(labels.cells).size();
-  if (labels.unmatched > usable) {
+  if (labels.unmatched > usable && !is_part) {
     throw Error(cat(
         {about, "most labels, such as ", in_quotes(labels.unmatched_example), ", are not ",
          schema.classes.empty() ? "numbers" : cat({"among the training classes ", listed(schema.classes)}),
          "; write them as in the training file"}));
   }
-  if (usable == 0) throw Error(cat({about, "no row has a label, so the file cannot be scored"}));
+  if (usable == 0 && !is_part) throw Error(cat({about, "no row has a label, so the file cannot be scored"}));
   remark_on_spelling(labels, schema.classes, column, about, dataset);
+  dataset.unknown_labels = labels.unmatched;
   dataset.unlabelled_rows = labels.cells.size() - usable;
   if (const std::size_t empty = dataset.unlabelled_rows - labels.unmatched) {
     dataset.notices.push_back(cat({about, "left out ", counted(empty, "row"), " with no label"}));
@@ -141,11 +143,12 @@ Dataset apply_schema(const Schema& schema, table::TableView table, Labels labels
   std::vector<double> label_cells;
   std::vector<float> weights;
   std::vector<std::uint32_t> rows = all_rows(table.rows());
-  if (labels == Labels::required) {
-    label_cells = read_labels(match.column(schema.label), table.source(), dataset);
+  if (labels != Labels::ignored) {
+    const bool is_part = labels == Labels::of_part;
+    label_cells = read_labels(match.column(schema.label), table.source(), is_part, dataset);
     rows = labelled_rows(label_cells);
     if (const auto weight = match.find(schema.weight)) {
-      weights = read_weights(*weight, table.source(), rows, dataset.notices);
+      weights = read_weights(*weight, table.source(), rows, dataset.notices, is_part);
     } else if (!schema.weight.empty()) {
       dataset.notices.push_back(
           cat({table.source(), " has no column ", in_quotes(schema.weight), ", so its rows count alike"}));

@@ -21,35 +21,15 @@ bool is_constant(std::span<const T> cells, Rows rows) {
   });
 }
 
-/// Names and ids would only be learned by heart, also where some rows have none. A float counts exactly no
-/// further than 2^24.
 bool is_nearly_unique(const table::Column& column, Rows rows) {
-  constexpr std::size_t max_categories = std::size_t{1} << 24;
-  constexpr std::size_t enough_values = 50;
   const std::vector<std::size_t> counts = level_counts(column, rows);
-  const std::size_t categories = counts.size() - std::ranges::count(counts, 0);
-  const std::size_t values = std::reduce(counts.begin(), counts.end());
-  return 100 * categories > 99 * (values >= enough_values ? values : rows.size()) ||
-         categories > max_categories;
+  return are_nearly_unique(counts.size() - std::ranges::count(counts, 0),
+                           std::reduce(counts.begin(), counts.end()), rows.size());
 }
 
-/// Among very many, a category with one row teaches nothing, and would only make the model larger.
 std::vector<std::string> categories_of(const table::Column& column, Rows rows) {
-  constexpr std::size_t many = 1000;
   const std::vector<std::size_t> counts = level_counts(column, rows);
-  return levels_in(column, rows, counts.size() - std::ranges::count(counts, 0) > many ? 2 : 1);
-}
-
-double part_of_date(FeatureType part, double time) {
-  if (std::isnan(time) || part == FeatureType::timestamp) return time;
-  const table::internal::CalendarTime date = table::internal::calendar_time(time);
-  switch (part) {
-    case FeatureType::year: return date.year;
-    case FeatureType::month: return date.month;
-    case FeatureType::day: return date.day;
-    case FeatureType::weekday: return date.weekday;
-    default: return date.seconds / 3600;
-  }
+  return levels_in(column, rows, least_rows_of_category(counts.size() - std::ranges::count(counts, 0)));
 }
 
 bool varies(FeatureType part, std::span<const double> times, Rows rows) {
@@ -64,6 +44,30 @@ bool varies(FeatureType part, std::span<const double> times, Rows rows) {
 
 }  // namespace
 
+bool are_nearly_unique(std::size_t categories, std::size_t values, std::size_t rows) {
+  // A float counts exactly no further than this.
+  constexpr std::size_t max_categories = std::size_t{1} << 24;
+  constexpr std::size_t enough_values = 50;
+  return 100 * categories > 99 * (values >= enough_values ? values : rows) || categories > max_categories;
+}
+
+std::size_t least_rows_of_category(std::size_t categories) {
+  constexpr std::size_t many = 1000;
+  return categories > many ? 2 : 1;
+}
+
+double part_of_date(FeatureType part, double time) {
+  if (std::isnan(time) || part == FeatureType::timestamp) return time;
+  const table::internal::CalendarTime date = table::internal::calendar_time(time);
+  switch (part) {
+    case FeatureType::year: return date.year;
+    case FeatureType::month: return date.month;
+    case FeatureType::day: return date.day;
+    case FeatureType::weekday: return date.weekday;
+    default: return date.seconds / 3600;
+  }
+}
+
 ColumnUse judge_column(const table::Column& column, Rows rows) {
   const bool is_text = column.type() == ColumnType::text;
   if (is_text ? is_constant(column.codes(), rows) : is_constant(column.numbers(), rows))
@@ -77,8 +81,7 @@ std::vector<Feature> features_of(const table::Column& column, Rows rows) {
   if (column.type() == ColumnType::boolean) return {{name, FeatureType::boolean}};
   if (column.type() == ColumnType::number) return {{name, FeatureType::number}};
   std::vector<Feature> parts{{name, FeatureType::timestamp}};
-  for (FeatureType part :
-       {FeatureType::year, FeatureType::month, FeatureType::day, FeatureType::weekday, FeatureType::hour}) {
+  for (FeatureType part : calendar_parts) {
     if (varies(part, column.numbers(), rows)) parts.push_back({name, part});
   }
   return parts;

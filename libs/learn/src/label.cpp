@@ -12,16 +12,6 @@ namespace {
 using table::Column;
 using table::ColumnType;
 
-constexpr std::size_t max_classes = 1000;
-
-/// The distinct values of a label column.
-struct LabelValues {
-  std::size_t count = 0;
-  /// In ascending order. Of a number column, only as many as could be classes.
-  std::vector<std::string> texts{};
-  bool look_like_classes = true;
-};
-
 LabelValues values_of(const Column& column, std::span<const std::uint32_t> used) {
   if (column.type() == ColumnType::text) {
     std::vector<std::string> levels = levels_in(column, used);
@@ -35,12 +25,10 @@ LabelValues values_of(const Column& column, std::span<const std::uint32_t> used)
   std::sort(numbers.begin(), numbers.end());
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 
-  // AutoGluon's rule: whole numbers are classes when there are few of them for the number of rows.
-  const std::size_t rows_per_class = rows <= 1000 ? 10 : 20;
   const bool whole = std::all_of(numbers.begin(), numbers.end(), [](double n) { return n == std::trunc(n); });
   LabelValues values{.count = numbers.size()};
-  values.look_like_classes = column.type() != ColumnType::number ||
-                             (whole && values.count <= max_classes && values.count * rows_per_class <= rows);
+  values.look_like_classes =
+      column.type() != ColumnType::number || (whole && are_few_enough(values.count, rows));
   for (std::size_t i = 0; i < std::min(values.count, max_classes); ++i)
     values.texts.push_back(column.text_of(numbers[i]));
   return values;
@@ -52,10 +40,24 @@ std::string about_column(std::string_view source, std::string_view column) {
   return cat({source, ", column ", in_quotes(column), ": "});
 }
 
+Error no_number_in_label(std::string_view about, std::string_view word) {
+  return Error{cat({about, "a regression needs numbers, but the label has ", in_quotes(word),
+                    "; pass that to --missing, or pass --problem multiclass"})};
+}
+
 Schema infer_label(const Column& column, std::span<const std::uint32_t> rows, std::optional<Problem> wanted,
                    std::string_view source) {
-  const std::string about = about_column(source, column.name());
-  LabelValues values = values_of(column, rows);
+  return infer_label(column.name(), values_of(column, rows), wanted, source);
+}
+
+bool are_few_enough(std::size_t values, std::size_t rows) {
+  const std::size_t rows_per_class = rows <= 1000 ? 10 : 20;
+  return values <= max_classes && values * rows_per_class <= rows;
+}
+
+Schema infer_label(std::string_view name, LabelValues values, std::optional<Problem> wanted,
+                   std::string_view source) {
+  const std::string about = about_column(source, name);
   if (values.count == 0) throw Error(cat({about, "the label has no values; choose another with --label"}));
   if (values.count == 1) {
     throw Error(cat({about, "the label is always ", in_quotes(values.texts[0]),
@@ -64,7 +66,7 @@ Schema infer_label(const Column& column, std::span<const std::uint32_t> rows, st
   const Problem inferred = values.count == 2          ? Problem::binary
                            : values.look_like_classes ? Problem::multiclass
                                                       : Problem::regression;
-  Schema schema{.label = std::string(column.name()), .problem = wanted.value_or(inferred)};
+  Schema schema{.label = std::string(name), .problem = wanted.value_or(inferred)};
   if (schema.problem == Problem::regression) return schema;
   if (schema.problem == Problem::binary && values.count > 2) {
     throw Error(cat({about, "a binary label has 2 values, but this one has ", std::to_string(values.count),

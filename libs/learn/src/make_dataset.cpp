@@ -2,6 +2,7 @@
 #include "features.hpp"
 #include "label.hpp"
 #include "messages.hpp"
+#include "uses.hpp"
 #include "weights_and_groups.hpp"
 
 #include <algorithm>
@@ -13,41 +14,16 @@ namespace {
 using namespace internal;
 using Rows = std::span<const std::uint32_t>;
 
-/// What the options make of each column. All others are features until they prove useless.
-std::vector<ColumnUse> given_uses(table::TableView table, const DatasetOptions& options) {
-  std::vector<ColumnUse> uses(table.columns(), ColumnUse::feature);
-  const auto assign = [&](const std::string& name, ColumnUse use) {
-    ColumnUse& slot = uses[table.index_of(name)];
-    if (slot != ColumnUse::feature) {
-      throw Error(
-          cat({about_column(table.source(), name), "it can be only one of --label, --weight and --group"}));
-    }
-    slot = use;
-  };
-  assign(options.label, ColumnUse::label);
-  if (!options.weight.empty()) assign(options.weight, ColumnUse::weight);
-  if (!options.group.empty()) assign(options.group, ColumnUse::group);
-  for (const std::string& name : options.drop) {
-    if (uses[table.index_of(name)] == ColumnUse::feature) assign(name, ColumnUse::dropped);
-  }
-  return uses;
-}
-
 /// Adds the features to the schema and returns the column of each.
 std::vector<table::Column> choose_features(table::TableView table, Rows rows, Dataset& dataset) {
   std::vector<table::Column> sources;
-  std::vector<std::string> constant;
-  std::vector<std::string> unique;
   for (std::size_t index = 0; index < table.columns(); ++index) {
     const table::Column column = table.column(index);
     dataset.schema.columns.emplace_back(column.name());
     ColumnUse& use = dataset.uses[index];
     if (use != ColumnUse::feature) continue;
     use = judge_column(column, rows);
-    if (use != ColumnUse::feature) {
-      (use == ColumnUse::constant ? constant : unique).emplace_back(column.name());
-      continue;
-    }
+    if (use != ColumnUse::feature) continue;
     if (std::ranges::any_of(column.numbers(), [](double number) { return std::isinf(number); }))
       dataset.notices.push_back(about_column(table.source(), column.name()) + "infinity is taken as missing");
     for (Feature& feature : features_of(column, rows)) {
@@ -55,17 +31,7 @@ std::vector<table::Column> choose_features(table::TableView table, Rows rows, Da
       sources.push_back(column);
     }
   }
-  const auto tell = [&](const std::vector<std::string>& names, std::string_view reason) {
-    if (!names.empty())
-      dataset.notices.push_back(cat({table.source(), ": not used, ", reason, ": ", listed(names)}));
-  };
-  tell(constant, "for having one value");
-  tell(unique, "for having another text in nearly every row");
-  if (sources.empty()) {
-    throw Error(cat({table.source(),
-                     " has no column to learn from: apart from the label, each is dropped, has one "
-                     "value, or has another text in nearly every row"}));
-  }
+  remark_on_uses(dataset, table.source());
   return sources;
 }
 
@@ -102,11 +68,8 @@ Dataset make_dataset(table::TableView table, const DatasetOptions& options) {
   if (!weights.empty()) dataset.schema.weight = named(options.weight).name();
   const Encoded labels = encode_label(dataset.schema, label, table.source());
   std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(labels.cells[row]); });
-  if (dataset.schema.problem == Problem::regression && (labels.unmatched > 0 || rows.empty())) {
-    throw Error(
-        cat({about_label, "a regression needs numbers, but the label has ",
-             in_quotes(labels.unmatched_example), "; pass that to --missing, or pass --problem multiclass"}));
-  }
+  if (dataset.schema.problem == Problem::regression && (labels.unmatched > 0 || rows.empty()))
+    throw no_number_in_label(about_label, labels.unmatched_example);
   dataset.unlabelled_rows = table.rows() - rows.size();
   Groups groups;
   if (!options.group.empty())

@@ -1,3 +1,4 @@
+#include "class_counts.hpp"
 #include "messages.hpp"
 
 #include <rt/learn/metrics.hpp>
@@ -9,49 +10,7 @@
 namespace rt::learn {
 namespace {
 
-/// The rows' labels, and how much each counts.
-struct Truth {
-  std::span<const double> labels;
-  std::span<const float> weights;
-
-  std::size_t rows() const { return labels.size(); }
-  std::size_t class_of(std::size_t row) const { return static_cast<std::size_t>(labels[row]); }
-  double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
-};
-
-/// One class's row, column and diagonal of the confusion matrix, which is all that the metrics need of it.
-struct ClassCounts {
-  double actual = 0;
-  double predicted = 0;
-  double correct = 0;
-
-  double f1() const { return correct == 0 ? 0 : 2 * correct / (actual + predicted); }
-};
-
-/// The mean of the values added, and NaN of none.
-struct Mean {
-  double sum = 0;
-  double count = 0;
-
-  void add(double value, double weight = 1) {
-    sum += value * weight;
-    count += weight;
-  }
-  double value() const { return count == 0 ? std::numeric_limits<double>::quiet_NaN() : sum / count; }
-};
-
-std::vector<ClassCounts> count_classes(Truth truth, const Predictions& predictions) {
-  std::vector<ClassCounts> counts(predictions.outputs);
-  for (std::size_t row = 0; row < truth.rows(); ++row) {
-    const std::size_t actual = truth.class_of(row);
-    const std::size_t predicted = likeliest_class(predictions.row(row));
-    const double weight = truth.weight(row);
-    counts[actual].actual += weight;
-    counts[predicted].predicted += weight;
-    counts[actual].correct += actual == predicted ? weight : 0;
-  }
-  return counts;
-}
+using namespace internal;
 
 double accuracy(Truth truth, const Predictions& predictions) {
   Mean correct;
@@ -59,40 +18,6 @@ double accuracy(Truth truth, const Predictions& predictions) {
     correct.add(likeliest_class(predictions.row(row)) == truth.class_of(row) ? 1 : 0, truth.weight(row));
   }
   return correct.value();
-}
-
-double balanced_accuracy(const std::vector<ClassCounts>& counts) {
-  Mean recall;
-  for (const ClassCounts& count : counts) {
-    if (count.actual > 0) recall.add(count.correct / count.actual);
-  }
-  return recall.value();
-}
-
-double f1(const std::vector<ClassCounts>& counts) {
-  if (counts.size() == 2) return counts[1].f1();
-  Mean mean;
-  for (const ClassCounts& count : counts) {
-    if (count.actual + count.predicted > 0) mean.add(count.f1());
-  }
-  return mean.value();
-}
-
-double mcc(const std::vector<ClassCounts>& counts) {
-  double rows = 0;
-  for (const ClassCounts& count : counts) rows += count.actual;
-  double covariance = 0;
-  double actual_variance = rows * rows;
-  double predicted_variance = rows * rows;
-  for (const ClassCounts& count : counts) {
-    covariance += count.correct * rows - count.actual * count.predicted;
-    actual_variance -= count.actual * count.actual;
-    predicted_variance -= count.predicted * count.predicted;
-  }
-  // Sums of weights round, so the variance of one class can miss zero either way.
-  const double noise = 1e-14 * rows * rows;
-  if (actual_variance <= noise || predicted_variance <= noise) return 0;
-  return covariance / std::sqrt(actual_variance * predicted_variance);
 }
 
 /// The share of pairs, one row in the class and one not, that are ranked right. A tie counts half.

@@ -20,9 +20,11 @@ namespace {
 namespace fs = std::filesystem;
 using namespace internal;
 
+bool is_native_model(std::string_view name) { return name == "xgboost.json" || name == "lightgbm.txt"; }
+
 /// A report that was put in the folder describes that model, and goes with it.
 bool is_part_of_model(std::string_view name) {
-  if (name == manifest_name || name == "report.html") return true;
+  if (name == manifest_name || name == "report.html" || is_native_model(name)) return true;
   return name.starts_with("fold-") && name.ends_with(".bin") &&
          name.find_first_not_of("0123456789", 5) == name.size() - 4;
 }
@@ -50,8 +52,9 @@ void check_destination(const fs::path& destination, const std::string& folder) {
   }
 }
 
-void write_folder(const Ensemble& model, const fs::path& fresh) {
+void write_folder(const Ensemble& model, const NativeModel& native, const fs::path& fresh) {
   fs::create_directory(fresh);
+  if (!native.file.empty()) Descriptor(fresh / native.file, O_WRONLY | O_CREAT).flush(native.text);
   std::size_t index = 0;
   for (const Bag& bag : model.bags) {
     for (const FoldModel& fold : bag.folds)
@@ -94,13 +97,17 @@ void save_model(const BaggedModel& model, const std::string& folder) {
       folder);
 }
 
-void save_model(const Ensemble& model, const std::string& folder) try {
+void save_model(const Ensemble& model, const std::string& folder) { save_model(model, {}, folder); }
+
+void save_model(const Ensemble& model, const NativeModel& native, const std::string& folder) try {
+  if (!native.file.empty() && !is_native_model(native.file))
+    throw Error(cat({"a model's folder cannot hold ", in_quotes(native.file)}));
   if (!is_whole(model.bags) || model.schema.features.empty()) {
     throw Error("cannot save a model that has no folds, no weight or no features");
   }
   if (is_s3_url(folder)) {
     const Staging staging(fs::temp_directory_path());
-    write_folder(model, staging / "new");
+    write_folder(model, native, staging / "new");
     return upload_folder(staging / "new", folder);
   }
   const fs::path destination = destination_of(folder);
@@ -111,7 +118,7 @@ void save_model(const Ensemble& model, const std::string& folder) try {
   const fs::path cache = FoldCache::folder_for(destination);
   const Staging staging(fs::is_directory(fs::symlink_status(cache)) ? cache : destination.parent_path());
   const fs::path fresh = staging / "new";
-  write_folder(model, fresh);
+  write_folder(model, native, fresh);
   move_into_place(fresh, destination, staging / "old");
   Descriptor(destination.parent_path(), O_RDONLY).flush();
 } catch (const std::system_error& error) {

@@ -9,7 +9,8 @@
 namespace rt::learn::internal {
 
 std::vector<float> read_weights(const table::Column& column, std::string_view source,
-                                std::vector<std::uint32_t>& rows, std::vector<std::string>& notices) {
+                                std::vector<std::uint32_t>& rows, std::vector<std::string>& notices,
+                                bool is_part) {
   // Learners add weights up in floats.
   constexpr double max_weight = 1e20;
   const std::string about = about_column(source, column.name());
@@ -24,7 +25,7 @@ std::vector<float> read_weights(const table::Column& column, std::string_view so
     weights[row] = static_cast<float>(cells[row]);
   }
   if (const auto weightless = std::erase_if(rows, [&](std::uint32_t row) { return weights[row] == 0; })) {
-    if (rows.empty()) throw Error(cat({about, "every weight is 0; check --weight"}));
+    if (rows.empty() && !is_part) throw Error(cat({about, "every weight is 0; check --weight"}));
     notices.push_back(cat({about, "left out ", counted(weightless, "row"), " of weight 0"}));
   }
   return weights;

@@ -6,9 +6,10 @@
 namespace rt::learn::internal {
 
 /// A weight for each row of the table. Takes those of weight 0 out of `rows`, and throws `Error` if one of
-/// the others has none.
+/// the others has none, or if no row is left of a whole table.
 std::vector<float> read_weights(const table::Column& column, std::string_view source,
-                                std::vector<std::uint32_t>& rows, std::vector<std::string>& notices);
+                                std::vector<std::uint32_t>& rows, std::vector<std::string>& notices,
+                                bool is_part = false);
 
 struct Groups {
   std::vector<std::uint32_t> of_row;

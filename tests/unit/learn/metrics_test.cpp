@@ -9,12 +9,28 @@ namespace {
 
 using Expected = std::initializer_list<std::pair<const char*, double>>;
 
+/// Tallies the rows one at a time, after a part that has none.
+double score_in_parts(Metric metric, std::span<const double> labels, const Predictions& predictions,
+                      std::span<const float> weights) {
+  std::vector<double> sums = tally(metric, {}, {predictions.outputs});
+  for (std::size_t row = 0; row < labels.size(); ++row) {
+    if (!weights.empty() && weights[row] == 0) continue;
+    const Predictions one{predictions.outputs, {predictions.row(row).begin(), predictions.row(row).end()}};
+    const std::vector<double> part =
+        tally(metric, labels.subspan(row, 1), one, weights.empty() ? weights : weights.subspan(row, 1));
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += part.at(i);
+  }
+  return score_of_tally(metric, predictions.outputs, sums);
+}
+
 void check_scores(const std::vector<double>& labels, const Predictions& predictions, Expected expected,
                   const std::vector<float>& weights = {}) {
   for (const auto& entry : expected) {
     INFO(std::string(entry.first));
     CHECK(score(parse_metric(entry.first), labels, predictions, weights) ==
           doctest::Approx(entry.second).epsilon(1e-12));
+    CHECK(score_in_parts(parse_metric(entry.first), labels, predictions, weights) ==
+          doctest::Approx(entry.second).epsilon(1e-9));
   }
 }
 

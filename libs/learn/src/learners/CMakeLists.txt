@@ -14,9 +14,12 @@ target_sources(rt_learn PRIVATE
   catboost/family.cpp catboost/oblivious.cpp catboost/python.cpp "${CMAKE_CURRENT_BINARY_DIR}/catboost_script.cpp"
   forest/binned.cpp forest/family.cpp forest/grower.cpp forest/splitter.cpp
   lightgbm/family.cpp lightgbm/lightgbm.cpp lightgbm/lightgbm_library.cpp lightgbm/lightgbm_text.cpp
+  lightgbm/lightgbm_parameters.cpp
+  ranks/all_rows.cpp ranks/booster.cpp ranks/lightgbm_network.cpp ranks/lightgbm_rank.cpp
+  ranks/parameters.cpp ranks/xgboost_rank.cpp
   neighbours/family.cpp neighbours/points.cpp neighbours/voter.cpp
   network/dense.cpp network/family.cpp network/inputs.cpp network/network.cpp network/training.cpp
-  xgboost/family.cpp xgboost/xgboost_library.cpp xgboost/xgboost_text.cpp)
+  xgboost/binned_matrix.cpp xgboost/family.cpp xgboost/xgboost_library.cpp xgboost/xgboost_text.cpp)
 
 # The libraries are looked for with globs, so that a build notices one that was installed since the last.
 function(ship_booster name file licence)

@@ -76,6 +76,8 @@ struct Dataset {
   std::vector<std::string> notices{};
   /// An entry for each column of the table. Only `make_dataset` sets it.
   std::vector<ColumnUse> uses{};
+  /// Of `unlabelled_rows`, those whose label the schema does not know. Only `apply_schema` sets it.
+  std::size_t unknown_labels = 0;
 
   DatasetView view() const& { return DatasetView(blob); }
   DatasetView view() const&& = delete;
@@ -109,6 +111,7 @@ table::CsvOptions csv_options_for(const Schema& schema, table::CsvOptions own = 
 enum class Labels : std::uint8_t {
   required,  ///< For scoring: the column must be there, and rows without a known label are left out.
   ignored,   ///< For predicting: the column may be absent, and every row is kept.
+  of_part,   ///< As `required`, for one part of a table, which may have no row with a known label.
 };
 
 /// Encodes another table like the training table. Columns match by name, or by position without a header.

@@ -58,6 +58,16 @@ std::vector<std::byte> stack_features(DatasetView data, std::span<const Predicti
 /// As for a `BaggedModel`.
 void save_model(const Ensemble& model, const std::string& folder);
 
+/// A model in its own library's format, for other programs. rt never reads it.
+struct NativeModel {
+  /// "xgboost.json" or "lightgbm.txt".
+  std::string file{};
+  std::string text{};
+};
+
+/// Puts `native` in the folder too.
+void save_model(const Ensemble& model, const NativeModel& native, const std::string& folder);
+
 /// Reads the bags that are used. With `only`, the bag of that name takes all the weight. Throws `Error` if
 /// `folder` holds no model, a damaged one, or one in a newer format.
 Ensemble load_ensemble(const std::string& folder, std::string_view only = {}, int threads = 1);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace rt::learn {
 
@@ -31,6 +32,14 @@ bool higher_is_better(Metric metric);
 /// `weights` has one for each row, or none.
 double score(Metric metric, std::span<const double> labels, const Predictions& predictions,
              std::span<const float> weights = {});
+
+/// Sums over some rows, or none, that give a score once those of all rows are added up. Their number depends
+/// only on the metric and on `predictions.outputs`.
+std::vector<double> tally(Metric metric, std::span<const double> labels, const Predictions& predictions,
+                          std::span<const float> weights = {});
+
+/// As `score`, but ROC AUC takes probabilities that are very close for a tie.
+double score_of_tally(Metric metric, std::size_t outputs, std::span<const double> sums);
 
 /// A score turned so that higher is better. NaN becomes the lowest of all.
 double merit(Metric metric, double score);

@@ -1,14 +1,12 @@
 #include "learners/common/rounds.hpp"
 #include "learners/common/rows.hpp"
 #include "learners/lightgbm/lightgbm_library.hpp"
+#include "learners/lightgbm/lightgbm_parameters.hpp"
 #include "learners/lightgbm/lightgbm_text.hpp"
 #include "learners/trees/tree.hpp"
 #include "messages.hpp"
 
 #include <rt/learn/lightgbm.hpp>
-
-#include <algorithm>
-#include <climits>
 
 namespace rt::learn {
 namespace {
@@ -18,43 +16,11 @@ using Library = LightGbmLibrary;
 using Handle = Library::Handle;
 
 std::string parameters_for(const LightGbm& learner, const FitRequest& request) {
-  const DatasetView data = request.data;
-  std::string categorical;
-  for (std::size_t feature = 0; feature < data.features(); ++feature) {
-    if (data.category_count(feature) > 0)
-      categorical += cat({categorical.empty() ? "" : ",", std::to_string(feature)});
-  }
   std::map<std::string, std::string> parameters = learner.parameters;
-  const auto unless_given = [&](const char* name, std::string_view value) {
-    if (!value.empty()) parameters.emplace(name, value);
-  };
-  unless_given("objective", to_string(data.problem()));
-  unless_given("num_class", std::to_string(raw_outputs(data)));
-  unless_given("categorical_feature", categorical);
-  unless_given("learning_rate", number_text(learner.learning_rate));
-  unless_given("num_leaves", std::to_string(learner.leaves));
-  unless_given("seed", std::to_string(request.seed % INT_MAX));
-  unless_given("num_threads", std::to_string(request.threads));
-  unless_given("verbosity", "-1");
-  // At the usual 20 rows a leaf, a table of a few dozen rows could not be split at all.
-  unless_given("min_data_in_leaf",
-               std::to_string(std::clamp<std::size_t>(request.train_rows.size() / 10, 1, 20)));
-  // These four keep each sum on one thread. Row-wise and sparse histograms, and LightGBM's own metrics,
-  // add up a part from each thread, so their last bits would depend on the thread count.
-  unless_given("deterministic", "true");
-  unless_given("force_col_wise", "true");
-  unless_given("is_enable_sparse", "false");
-  unless_given("metric", "None");
-
-  std::string text;
-  for (const auto& [name, value] : parameters) {
-    if (cat({name, value}).find_first_of(" \t\r\n=") != std::string::npos) {
-      throw Error(
-          cat({"the LightGBM parameter ", in_quotes(name), " has a space or an equals sign; remove it"}));
-    }
-    text += cat({name, "=", value, " "});
-  }
-  return text;
+  parameters.emplace("learning_rate", number_text(learner.learning_rate));
+  parameters.emplace("num_leaves", std::to_string(learner.leaves));
+  return lightgbm_parameters(std::move(parameters), request.data, request.train_rows.size(), request.seed,
+                             request.threads);
 }
 
 /// A booster in training, with the datasets that must outlive it.
@@ -83,7 +49,7 @@ class Training {
     while (add_round()) {
       if (!(validation_ ? rounds_.go_on(validation_predictions()) : rounds_.go_on())) break;
     }
-    return convert_lightgbm(save(rounds_.best()), request_.data);
+    return convert_lightgbm(library_.save(booster_.get(), rounds_.best(), request_.data), request_.data);
   }
 
  private:
@@ -101,52 +67,17 @@ class Training {
   }
 
   Handle make_dataset(Rows rows, const std::string& parameters, void* reference) const {
-    const std::vector<float> values = gather_features(request_.data, rows);
-    const std::vector<float> labels = gather<float>(request_.data.labels(), rows);
-    const std::vector<float> weights = relative_weights(request_.data, rows);
-    void* created = nullptr;
-    library_.check(library_.dataset_from_matrix(values.data(), Library::float32, rows.size(),
-                                                request_.data.features(), Library::row_major,
-                                                parameters.c_str(), reference, &created));
-    Handle dataset(created, library_.dataset_free);
-    library_.check(
-        library_.dataset_set_field(created, "label", labels.data(), labels.size(), Library::float32));
-    if (!weights.empty()) {
-      library_.check(
-          library_.dataset_set_field(created, "weight", weights.data(), weights.size(), Library::float32));
-    }
+    const DatasetView data = request_.data;
+    Handle dataset =
+        library_.make_dataset(gather_features(data, rows), data.features(), parameters, reference);
+    library_.set_field(dataset.get(), "label", gather<float>(data.labels(), rows));
+    library_.set_field(dataset.get(), "weight", relative_weights(data, rows));
     return dataset;
   }
 
   const Predictions& validation_predictions() {
-    const std::size_t rows = request_.validation_rows.size();
-    const std::size_t outputs = predictions_.outputs = request_.data.outputs();
-    predictions_.values.resize(rows * outputs);
-    by_class_.resize(rows * raw_outputs(request_.data));
-    std::int64_t count = 0;
-    library_.check(library_.booster_current_predictions(booster_.get(), 1, &count, by_class_.data()));
-    if (request_.data.problem() == Problem::binary) {
-      expand_binary<double>(by_class_, predictions_.values);
-      return predictions_;
-    }
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t k = 0; k < outputs; ++k)
-        predictions_.values[row * outputs + k] = by_class_[k * rows + row];
-    }
+    library_.predict(booster_.get(), 1, request_.validation_rows.size(), request_.data, predictions_);
     return predictions_;
-  }
-
-  std::string save(int rounds) const {
-    // Writing the trees is slow, so the first buffer is large enough for most models.
-    constexpr std::size_t usual_tree_bytes = 5000;
-    std::string text;
-    auto length = static_cast<std::int64_t>((rounds + 1) * raw_outputs(request_.data) * usual_tree_bytes);
-    while (static_cast<std::size_t>(length) > text.size()) {
-      text.resize(length);
-      library_.check(library_.booster_save(booster_.get(), 0, rounds, 0, length, &length, text.data()));
-    }
-    text.resize(length - 1);
-    return text;
   }
 
   const Library& library_;
@@ -155,7 +86,6 @@ class Training {
   Handle train_;
   Handle validation_{nullptr, library_.dataset_free};
   Handle booster_{nullptr, library_.booster_free};
-  std::vector<double> by_class_;
   Predictions predictions_;
 };
 

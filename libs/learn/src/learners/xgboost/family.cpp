@@ -48,10 +48,9 @@ int max_rounds(const Settings& settings) { return settings.whole("n_estimators",
 Parameters parameters_for(const Settings& settings, const FitRequest& request) {
   Parameters all = settings.all();
   all.erase("n_estimators");
-  if (request.data.problem() == Problem::binary) all.emplace("objective", "binary:logistic");
-  if (request.data.problem() == Problem::multiclass) {
-    all.insert({{"objective", "multi:softprob"}, {"num_class", std::to_string(request.data.outputs())}});
-  }
+  all.emplace("objective", xgboost_objective(request.data.problem()));
+  if (request.data.problem() == Problem::multiclass)
+    all.emplace("num_class", std::to_string(request.data.outputs()));
   all.insert({{"learning_rate", number_text(default_rate)},
               {"tree_method", "hist"},
               // One category against the rest, as if up to 100 of them were one-hot columns.
@@ -69,11 +68,8 @@ Finish start_of(const Settings& settings, const FitRequest& request) {
   const auto log_of = [](double share) { return std::log(std::max(share, 1e-6)); };
   if (request.data.problem() == Problem::binary)
     return {Link::logistic, {log_of(shares[1]) - log_of(shares[0])}};
-  const bool is_exponential = settings.is("objective", "count:poisson") ||
-                              settings.is("objective", "reg:gamma") ||
-                              settings.is("objective", "reg:tweedie");
-  if (request.data.problem() == Problem::regression && !is_exponential) return {Link::identity, shares};
-  Finish finish{is_exponential ? Link::exponential : Link::softmax};
+  Finish finish{link_of_xgboost(parameters_for(settings, request).at("objective"))};
+  if (finish.link == Link::identity) return {Link::identity, shares};
   for (double share : shares) finish.base.push_back(log_of(share));
   return finish;
 }
@@ -90,8 +86,8 @@ class Training {
       types_.push_back(request.data.category_count(feature) > 0 ? "c" : "q");
     }
     train_ = make_matrix(request.train_rows);
-    set_numbers(train_, "label", gather<float>(request.data.labels(), request.train_rows), 1);
-    set_numbers(train_, "weight", relative_weights(request.data, request.train_rows), 1);
+    library.set_numbers(train_.get(), "label", gather<float>(request.data.labels(), request.train_rows), 1);
+    library.set_numbers(train_.get(), "weight", relative_weights(request.data, request.train_rows), 1);
     if (rounds_.validates()) validation_ = make_matrix(request.validation_rows);
     const std::array matrices{train_.get(), validation_.get()};
     void* booster = nullptr;
@@ -113,61 +109,24 @@ class Training {
   }
 
  private:
-  void set_numbers(const Handle& matrix, const char* field, const std::vector<float>& values,
-                   std::size_t columns) const {
-    if (values.empty()) return;
-    const std::string array =
-        cat({R"({"version":3,"typestr":"<f4","data":[)",
-             std::to_string(reinterpret_cast<std::uintptr_t>(values.data())), R"(,true],"shape":[)",
-             std::to_string(values.size() / columns), ",", std::to_string(columns), "]}"});
-    library_.check(library_.matrix_set_numbers(matrix.get(), field, array.c_str()));
-  }
-
   Handle make_matrix(Rows rows) {
-    void* created = nullptr;
-    library_.check(library_.matrix_from_values(gather_features(request_.data, rows).data(), rows.size(),
-                                               types_.size(), NAN, &created));
-    Handle matrix(created, library_.matrix_free);
-    library_.check(library_.matrix_set_texts(created, "feature_type", types_.data(), types_.size()));
+    Handle matrix = library_.make_matrix(gather_features(request_.data, rows), types_);
     std::vector<float> margins(rows.size() * finish_.base.size());
     for (std::size_t i = 0; i < margins.size(); ++i)
       margins[i] = static_cast<float>(finish_.base[i % finish_.base.size()]);
-    set_numbers(matrix, "base_margin", margins, finish_.base.size());
+    library_.set_numbers(matrix.get(), "base_margin", margins, finish_.base.size());
     return matrix;
   }
 
-  /// XGBoost keeps the sums of the last call, and adds only the new round.
   const Predictions& validation_predictions() {
-    const std::uint64_t* shape = nullptr;
-    std::uint64_t dimensions = 0;
-    const float* values = nullptr;
-    library_.check(library_.booster_predict(
-        booster_.get(), validation_.get(),
-        R"({"type":0,"training":false,"iteration_begin":0,"iteration_end":0,"strict_shape":false})", &shape,
-        &dimensions, &values));
-    const std::size_t rows = request_.validation_rows.size();
-    predictions_.outputs = request_.data.outputs();
-    predictions_.values.resize(rows * predictions_.outputs);
-    if (request_.data.problem() == Problem::binary) {
-      expand_binary(std::span(values, rows), predictions_.values);
-    } else {
-      std::copy_n(values, predictions_.values.size(), predictions_.values.begin());
-    }
+    library_.predict(booster_.get(), validation_.get(), request_.validation_rows.size(), request_.data,
+                     predictions_);
     return predictions_;
   }
 
   std::vector<std::byte> save(int rounds) {
-    void* sliced = nullptr;
-    library_.check(library_.booster_slice(booster_.get(), 0, rounds, 1, &sliced));
-    const Handle kept(sliced, library_.booster_free);
-    library_.check(library_.booster_set_texts(sliced, "feature_type", types_.data(), types_.size()));
-    std::uint64_t count = 0;
-    const char** dumps = nullptr;
-    library_.check(library_.booster_dump(sliced, "", 0, "text", &count, &dumps));
-    TreeWriter writer;
-    for (std::size_t tree = 0; tree < count; ++tree)
-      add_xgboost_tree(dumps[tree], tree % finish_.base.size(), writer);
-    return writer.finish(request_.data, finish_);
+    const Handle kept = library_.first_rounds(booster_.get(), rounds, types_);
+    return convert_xgboost(library_.dump(kept.get()), request_.data, finish_);
   }
 
   const Library& library_;
@@ -185,13 +144,7 @@ std::vector<std::byte> fit(const Settings& settings, const FitRequest& request) 
   const Library& library = Library::get();
   library.check(library.configure(R"({"verbosity":0})"));
   Training training(library, request, settings);
-  if (request.gpus > 0 && library.has_cuda()) {
-    training.set("device", "cuda");
-  } else if (request.gpus > 0) {
-    request.notify(
-        "XGBoost cannot use the GPU it was granted, so it trains on CPUs; ask for no GPU, or set "
-        "RT_XGBOOST_LIBRARY to a CUDA build");
-  }
+  if (request.gpus > 0 && library.can_use_gpu(request.notify)) training.set("device", "cuda");
   return training.run();
 }
 

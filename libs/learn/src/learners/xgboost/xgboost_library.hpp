@@ -2,6 +2,8 @@
 
 #include "learners/common/learner_library.hpp"
 
+#include <rt/learn/learner.hpp>
+
 #include <cstdint>
 #include <memory>
 
@@ -24,7 +26,26 @@ struct XgBoostLibrary {
   /// Throws XGBoost's last error unless `status` is 0.
   void check(int status) const;
 
-  bool has_cuda() const;
+  /// If not, it tells `notify` so.
+  bool can_use_gpu(const std::function<void(std::string)>& notify) const;
+
+  /// Describes `values` to XGBoost, by their address.
+  static std::string array_of(std::span<const float> values, std::size_t columns);
+
+  /// `values` come row after row. `types` has "c" for a category and "q" for a number.
+  Handle make_matrix(std::span<const float> values, std::span<const char*> types) const;
+  /// Does nothing if there are no `values`.
+  void set_numbers(void* matrix, const char* field, const std::vector<float>& values,
+                   std::size_t columns) const;
+
+  /// For a matrix that the booster was made with, XGBoost keeps the last call's sums and adds only new
+  /// rounds.
+  void predict(void* booster, void* matrix, std::size_t rows, DatasetView shape,
+               Predictions& predictions) const;
+
+  Handle first_rounds(void* booster, int rounds, std::span<const char*> types) const;
+  /// Each tree as text, which lasts until this thread's next call.
+  std::span<const char* const> dump(void* booster) const;
 
   const char* (*last_error)();
   int (*build_info)(const char** json);
@@ -33,6 +54,10 @@ struct XgBoostLibrary {
                             void** matrix);
   int (*matrix_set_numbers)(void* matrix, const char* field, const char* array_json);
   int (*matrix_set_texts)(void* matrix, const char* field, const char** texts, std::uint64_t count);
+  int (*matrix_from_batches)(void* source, void* proxy, void* reference, void (*reset)(void*),
+                             int (*next)(void*), const char* json, void** matrix);
+  int (*proxy_create)(void** proxy);
+  int (*proxy_set_values)(void* proxy, const char* array_json);
   int (*matrix_free)(void* matrix);
   int (*booster_create)(void* const* cached_matrices, std::uint64_t count, void** booster);
   int (*booster_set_parameter)(void* booster, const char* name, const char* value);
@@ -44,6 +69,15 @@ struct XgBoostLibrary {
   int (*booster_dump)(void* booster, const char* feature_map, int with_statistics, const char* format,
                       std::uint64_t* count, const char*** trees);
   int (*booster_free)(void* booster);
+  int (*booster_rounds)(void* booster, int* rounds);
+  int (*booster_save)(void* booster, const char* json, std::uint64_t* size, const char** bytes);
+  int (*booster_load)(void* booster, const void* bytes, std::uint64_t size);
+  int (*set_log)(void (*print)(const char*));
+  int (*tracker_create)(const char* json, void** tracker);
+  int (*tracker_run)(void* tracker, const char* json);
+  int (*tracker_arguments)(void* tracker, const char** json);
+  int (*communicator_start)(const char* json);
+  int (*allreduce)(void* values, std::size_t count, int type, int operation);
 };
 
 }  // namespace rt::learn::learners

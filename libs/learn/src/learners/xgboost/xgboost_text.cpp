@@ -73,8 +73,7 @@ Branch read_branch(Line& line) {
   return {std::move(condition), yes, no};
 }
 
-}  // namespace
-
+/// Its leaves add to `output`.
 void add_xgboost_tree(std::string_view dump, std::uint32_t output, TreeWriter& writer) {
   Tree tree;
   tree.terms.push_back({output});
@@ -96,6 +95,29 @@ void add_xgboost_tree(std::string_view dump, std::uint32_t output, TreeWriter& w
   }
   for (std::uint32_t end = 1; end <= tree.terms.size(); ++end) tree.starts.push_back(end);
   writer.add(tree);
+}
+
+}  // namespace
+
+const char* xgboost_objective(Problem problem) {
+  if (problem == Problem::regression) return "reg:squarederror";
+  return problem == Problem::binary ? "binary:logistic" : "multi:softprob";
+}
+
+Link link_of_xgboost(std::string_view objective) {
+  if (objective == xgboost_objective(Problem::binary)) return Link::logistic;
+  if (objective == xgboost_objective(Problem::multiclass)) return Link::softmax;
+  const bool is_exponential =
+      objective == "count:poisson" || objective == "reg:gamma" || objective == "reg:tweedie";
+  return is_exponential ? Link::exponential : Link::identity;
+}
+
+std::vector<std::byte> convert_xgboost(std::span<const char* const> dumps, DatasetView data,
+                                       const Finish& finish) {
+  TreeWriter writer;
+  for (std::size_t tree = 0; tree < dumps.size(); ++tree)
+    add_xgboost_tree(dumps[tree], tree % finish.base.size(), writer);
+  return writer.finish(data, finish);
 }
 
 }  // namespace rt::learn::learners

@@ -6,7 +6,13 @@
 
 namespace rt::learn::learners {
 
-/// Adds one tree of XGBoost's text dump, whose leaves add to `output`.
-void add_xgboost_tree(std::string_view dump, std::uint32_t output, TreeWriter& writer);
+/// The objective that is used unless another is given.
+const char* xgboost_objective(Problem problem);
+
+Link link_of_xgboost(std::string_view objective);
+
+/// Turns the trees of XGBoost's text dump into rt's own model.
+std::vector<std::byte> convert_xgboost(std::span<const char* const> dumps, DatasetView data,
+                                       const Finish& finish);
 
 }  // namespace rt::learn::learners
