@@ -1,2 +1,3 @@
 add_subdirectory(bagging)
+add_subdirectory(boosting)
 add_subdirectory(jobs)

@@ -2,12 +2,12 @@ find_package(CLI11 REQUIRED)
 
 add_executable(rt
   main.cpp dashboard.cpp support/dashboard_flags.cpp
-  bench.cpp build.cpp drain.cpp inspect.cpp job.cpp list.cpp predict.cpp start.cpp status.cpp stop.cpp submit.cpp train.cpp
+  bench.cpp boost.cpp build.cpp drain.cpp inspect.cpp job.cpp list.cpp predict.cpp start.cpp status.cpp stop.cpp submit.cpp train.cpp
   timeline.cpp
   support/csv_flags.cpp support/head_client.cpp support/job_flags.cpp support/joined_home.cpp
   support/cluster_flags.cpp support/command.cpp support/compiler.cpp support/follow_job.cpp
   support/head.cpp support/interrupt.cpp support/library_file.cpp support/libtorch.cpp support/output.cpp support/private_cluster.cpp
-  support/run_job.cpp support/model_flags.cpp support/spool.cpp support/table.cpp)
+  support/run_job.cpp support/model_flags.cpp support/spool.cpp support/table.cpp support/table_settings.cpp)
 target_include_directories(rt PRIVATE .)
 target_link_libraries(rt PRIVATE rt::learn rt::routes rt::service rt::wire CLI11::CLI11)
 target_compile_options(rt PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -17,6 +17,7 @@ void add_list(Command rt);
 void add_timeline(Command rt);
 void add_inspect(Command rt);
 void add_train(Command rt);
+void add_boost(Command rt);
 void add_predict(Command rt);
 void add_bench(Command rt);
 

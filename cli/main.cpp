@@ -22,6 +22,7 @@ void add_commands(Command rt) {
   add_timeline(rt);
   add_inspect(rt);
   add_train(rt);
+  add_boost(rt);
   add_predict(rt);
   add_bench(rt);
 }

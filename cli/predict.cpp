@@ -56,7 +56,7 @@ void add_predict(Command rt) {
   Command command = rt.subcommand("predict", "Print a model's prediction for each row of a table, as CSV",
                                   "rt predict model new.csv > predictions.csv");
   command
-      .argument("DIR", "What `rt train` saved: a folder, or s3://BUCKET/PATH",
+      .argument("DIR", "What `rt train` or `rt boost` saved: a folder, or s3://BUCKET/PATH",
                 [options](const std::string& path) { options->folder = path; })
       .arguments("FILE", "The table, as CSV; or its parts; or - for standard input", options->files)
       .option("--model", "NAME", "One stored model of the leaderboard, in place of the ensemble",

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <rt/learn/fold_cache.hpp>
 
@@ -16,8 +15,7 @@
 #include "support/model_flags.hpp"
 #include "support/output.hpp"
 #include "support/run_job.hpp"
-#include "support/scratch.hpp"
-#include "support/spool.hpp"
+#include "support/table_settings.hpp"
 
 namespace rt::cli {
 namespace {
@@ -106,37 +104,6 @@ void add_switches(Command command, const std::shared_ptr<TrainOptions>& options)
   add("json", "Print JSON");
 }
 
-/// A pipe cannot reach the job, so it gets a copy. Returns the exit status if that was interrupted, or else
-/// 0.
-int add_table_settings(const TrainOptions& options, std::optional<ScratchFolder>& copies,
-                       std::vector<std::string>& settings) {
-  // A pipe that is named twice can still be read only once.
-  std::map<std::string, std::string> copy_of;
-  for (const auto& [name, paths] : {std::pair("file", options.files), std::pair("test", options.tests)}) {
-    for (const std::string& path : paths) {
-      if (!copy_of.contains(path) && needs_spooling(path)) {
-        const Interrupt interrupt;
-        if (!copies) copies.emplace();
-        const std::string copy = fmt::format("{}/pipe-{}", copies->path(), copy_of.size() + 1);
-        spool(path, copy_of[path] = copy, table::max_file_bytes, interrupt);
-        if (interrupt.happened()) return interrupt.exit_status();
-      }
-      settings.push_back(fmt::format("{}={}", name, path));
-      settings.push_back(fmt::format("{}-copy={}", name, copy_of.contains(path) ? copy_of[path] : ""));
-    }
-  }
-  return 0;
-}
-
-void add_csv_settings(const table::CsvOptions& csv, std::vector<std::string>& settings) {
-  for (const std::string& column : csv.text) settings.push_back("text=" + column);
-  for (const std::string& word : csv.missing) settings.push_back("missing=" + word);
-  if (csv.delimiter) settings.push_back(fmt::format("delimiter={}", *csv.delimiter));
-  if (csv.decimal) settings.push_back(fmt::format("decimal={}", *csv.decimal));
-  if (csv.date_order) settings.push_back(fmt::format("date-order={}", to_string(*csv.date_order)));
-  if (csv.header) settings.emplace_back(*csv.header ? "header=yes" : "header=no");
-}
-
 void add_terminal_settings(std::vector<std::string>& settings) {
   winsize size{};
   const char* kind = std::getenv("TERM");
@@ -164,7 +131,9 @@ int train(const TrainOptions& options) {
   std::vector<std::string> settings = options.models.settings();
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::optional<ScratchFolder> copies;
-  if (const int status = add_table_settings(options, copies, settings)) return status;
+  if (const int status =
+          add_table_settings({{"file", options.files}, {"test", options.tests}}, copies, settings))
+    return status;
   settings.push_back("label=" + *options.label);
   for (const std::string& column : options.drop) settings.push_back("drop=" + column);
   settings.push_back("out=" + options.out);

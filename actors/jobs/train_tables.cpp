@@ -1,43 +1,19 @@
 #include "train_tables.hpp"
 
-#include <unistd.h>
-
 #include <cstdio>
 #include <rt/learn/describe.hpp>
+
+#include "table_settings.hpp"
 
 namespace rt::jobs {
 namespace {
 
-void tell(const std::vector<std::string>& notices) {
-  for (const std::string& notice : notices) std::fputs(learn::notice_line(notice).c_str(), stderr);
-}
-
-table::CsvOptions csv_options(const Settings& settings) {
-  table::CsvOptions options{.text = settings.all("text"), .missing = settings.all("missing")};
-  if (const auto delimiter = settings.text("delimiter")) options.delimiter = delimiter->at(0);
-  if (const auto decimal = settings.text("decimal")) options.decimal = decimal->at(0);
-  if (const auto header = settings.text("header")) options.header = *header == "yes";
-  if (const auto order = settings.text("date-order")) options.date_order = table::parse_date_order(*order);
-  return options;
-}
-
-/// `name` is the setting that has its parts' paths. Of a pipe, the command has made a copy.
+/// `name` is the setting that has its parts' paths.
 table::Table read_table(const std::string& name, const table::CsvOptions& options, const Settings& settings) {
-  std::vector<std::string> paths = settings.all(name);
-  const std::vector<std::string> copies = settings.all(name + "-copy");
-  const auto called = [](const std::string& path) { return path == "-" ? "standard input" : path; };
-  const std::string source = called(paths.at(0));
-  for (size_t i = 0; i < paths.size(); ++i) {
-    if (copies.at(i).empty()) continue;
-    if (::access(copies[i].c_str(), F_OK) != 0) {
-      throw std::runtime_error(called(paths[i]) +
-                               " is a pipe, which cannot reach a driver on another host or in a container\n"
-                               "  save the table in a folder, and ship that with --working-dir");
-    }
-    paths[i] = copies[i];
-  }
-  table::Table table = paths.size() == 1 && !copies[0].empty() ? table::read_csv(paths[0], options, source)
-                                                               : table::read_csv_parts(paths, options);
+  const std::vector<std::string> paths = table_paths(settings, name);
+  const std::string given = settings.all(name).at(0);
+  table::Table table = paths.size() == 1 && paths[0] != given ? table::read_csv(paths[0], options, given)
+                                                              : table::read_csv_parts(paths, options);
   tell(table.notices);
   return table;
 }

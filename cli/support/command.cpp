@@ -62,6 +62,9 @@ struct Command::Parser {
   int run(const std::vector<std::string>& words) {
     const auto dashes = std::find(words.begin(), words.end(), "--");
     std::vector<std::string> reversed(std::make_reverse_iterator(dashes), words.rend());
+    if (words.size() > 1 && !words[1].starts_with("--")) {
+      for (CLI::Option* list : lists) list->expected(1, -1)->allow_extra_args();
+    }
     try {
       root.parse(reversed);
     } catch (const CLI::Success& request) {
@@ -92,6 +95,7 @@ struct Command::Parser {
 
   CLI::App root{"rt runs C++ functions and objects in parallel, as tasks and actors.", "rt"};
   std::map<CLI::App*, Extras> extras;
+  std::vector<CLI::Option*> lists;
 };
 
 int Command::main(int argc, char** argv, const std::function<void(Command)>& define) {
@@ -135,6 +139,13 @@ Command& Command::repeated(const std::string& names, const std::string& value_na
     return true;
   };
   app_->add_option(names, CLI::callback_t(keep), help)->type_name(value_name)->take_all();
+  return *this;
+}
+
+Command& Command::lists(const std::string& name, const std::string& value_name, const std::string& help,
+                        std::vector<std::string>& values) {
+  repeated(name, value_name, help, values);
+  parser_->lists.push_back(app_->get_option(name));
   return *this;
 }
 

@@ -45,6 +45,10 @@ class Command {
   /// An option that may be given several times.
   Command& repeated(const std::string& names, const std::string& value_name, const std::string& help,
                     std::vector<std::string>& values);
+  /// As `repeated`. If the command's own arguments come first, it also takes all the words that follow it, as
+  /// a shell makes of a pattern.
+  Command& lists(const std::string& name, const std::string& value_name, const std::string& help,
+                 std::vector<std::string>& values);
   Command& option(const std::string& names, const std::string& value_name, const std::string& help,
                   const Reader& read);
   Command& option(const std::string& names, const std::string& value_name, const std::string& help,

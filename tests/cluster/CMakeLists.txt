@@ -1,6 +1,7 @@
 add_subdirectory(collective)
 add_subdirectory(control)
 add_subdirectory(api)
+add_subdirectory(boosting)
 add_subdirectory(async)
 add_subdirectory(http)
 add_subdirectory(nodes)

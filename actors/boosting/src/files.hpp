@@ -1,0 +1,28 @@
+/// Which node reads which file. The files may be on a shared file system, or each on some nodes only.
+#pragma once
+
+#include <rt/boosting/matrix.hpp>
+#include <set>
+
+#include "steps.hpp"
+
+namespace rt::boosting {
+
+struct File {
+  /// As its pattern matched it.
+  std::string name;
+  uint64_t bytes = 0;
+  /// The node that is to read it, and its path there.
+  std::string node{};
+  std::string path{};
+};
+
+/// In the order of the patterns, and shared out by the nodes' CPUs. `only` takes just the files of those
+/// names, and makes it no error that a pattern matches nothing.
+std::vector<File> find_files(const detail::Search& search, const Sites& sites,
+                             const std::set<std::string>* only = nullptr);
+
+/// What messages call the whole table.
+std::string name_of(const detail::Search& search);
+
+}  // namespace rt::boosting

@@ -1,0 +1,34 @@
+#include "steps.hpp"
+
+namespace rt::boosting {
+
+Launcher leader(const std::string& name) { return with({.name = name, .cpus = 0, .node = context().node}); }
+
+std::string first_line(const std::exception& error) {
+  const std::string_view text = error.what();
+  return std::string(text.substr(0, text.find('\n')));
+}
+
+std::string counted(size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::map<std::string, double> Sites::cpus_of(const std::vector<Node>& nodes) {
+  std::map<std::string, double> cpus;
+  for (const Node& node : nodes) cpus[node.name] = node.total.cpus.value_or(0);
+  return cpus;
+}
+
+Launcher Sites::on(const std::string& node) const {
+  if (!has(node)) throw Loss("node " + node + " has gone");
+  return with({.cpus = std::min(cpus_.at(node), 1.0), .node = node});
+}
+
+void Sites::check() const {
+  const Sites now;
+  for (const Node& node : nodes_) {
+    if (!now.has(node.name)) throw Loss("node " + node.name + " has gone");
+  }
+}
+
+}  // namespace rt::boosting

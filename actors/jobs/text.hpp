@@ -1,0 +1,28 @@
+/// Tables and JSON, for what the built-in jobs print.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rt::jobs {
+
+using Cells = std::vector<std::vector<std::string>>;
+
+/// A line for each row. The first column is set left, and the others right.
+std::vector<std::string> aligned(const Cells& rows);
+
+/// `format` has one conversion, of a double. `absent` also stands for NaN.
+std::string number_or(std::optional<double> number, const char* format, const char* absent = "-");
+
+/// `text` with no character that a terminal would obey.
+std::string harmless(std::string_view text);
+
+/// Each with a line feed.
+std::string joined(const std::vector<std::string>& lines);
+
+/// As JSON.
+std::string json_text(std::string_view text);
+std::string exact(std::optional<double> number);
+
+}  // namespace rt::jobs
