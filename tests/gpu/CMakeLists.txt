@@ -1,9 +1,17 @@
+include(../support/sandbox.cmake)
+
+add_library(cuda_xgboost MODULE stand_in/xgboost.cpp)
+target_link_directories(cuda_xgboost PRIVATE "${RT_LIB_DIR}")
+target_link_libraries(cuda_xgboost PRIVATE -Wl,--no-as-needed xgboost ${CMAKE_DL_LIBS})
+rt_test(gpu_learners LABEL cluster SOURCES learners_test.cpp LINK rt_test_sandbox)
+target_compile_definitions(test_gpu_learners PRIVATE CUDA_XGBOOST="$<TARGET_FILE:cuda_xgboost>")
+add_dependencies(test_gpu_learners cuda_xgboost product)
+
 if(NOT TARGET rt_nccl)
   add_test(NAME gpu COMMAND "${CMAKE_COMMAND}" -E echo "SKIPPED: the GPU tests, since CUDA or NCCL was not found")
   set_tests_properties(gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION SKIPPED)
   return()
 endif()
-include(../support/sandbox.cmake)
 
 add_subdirectory(check)
 add_subdirectory(stand_in)

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 namespace rt::learn::learners {
 namespace {
@@ -32,6 +33,7 @@ XgBoostLibrary load() {
   file.bind(handle, library.booster_predict, "XGBoosterPredictFromDMatrix");
   file.bind(handle, library.booster_slice, "XGBoosterSlice");
   file.bind(handle, library.booster_dump, "XGBoosterDumpModelEx");
+  file.bind(handle, library.booster_settings, "XGBoosterSaveJsonConfig");
   file.bind(handle, library.booster_free, "XGBoosterFree");
   file.bind(handle, library.booster_rounds, "XGBoosterBoostedRounds");
   file.bind(handle, library.booster_save, "XGBoosterSaveModelToBuffer");
@@ -43,6 +45,20 @@ XgBoostLibrary load() {
   file.bind(handle, library.communicator_start, "XGCommunicatorInit");
   file.bind(handle, library.allreduce, "XGCommunicatorAllreduce");
   return library;
+}
+
+/// A CUDA build that finds no device goes back to the CPU, and tells only by its settings.
+bool finds_device(const XgBoostLibrary& library) {
+  library.check(library.configure(R"({"verbosity":0})"));
+  void* created = nullptr;
+  library.check(library.booster_create(nullptr, 0, &created));
+  const XgBoostLibrary::Handle booster(created, library.booster_free);
+  library.check(library.booster_set_parameter(created, "num_feature", "1"));
+  library.check(library.booster_set_parameter(created, "device", "cuda"));
+  std::uint64_t size = 0;
+  const char* json = nullptr;
+  return library.booster_settings(created, &size, &json) == 0 &&
+         std::string_view(json).find(R"("device":"cuda)") != std::string_view::npos;
 }
 
 }  // namespace
@@ -71,10 +87,12 @@ void XgBoostLibrary::check(int status) const {
 bool XgBoostLibrary::can_use_gpu(const std::function<void(std::string)>& notify) const {
   const char* json = nullptr;
   check(build_info(&json));
-  if (std::string_view(json).find("\"USE_CUDA\":true") != std::string_view::npos) return true;
-  notify(
-      "XGBoost cannot use the GPU it was granted, so it trains on CPUs; ask for no GPU, or set "
-      "RT_XGBOOST_LIBRARY to a CUDA build");
+  const bool has_cuda = std::string_view(json).find("\"USE_CUDA\":true") != std::string_view::npos;
+  // On a thread that is no rank, or the question would be a collective call.
+  if (has_cuda && std::async(std::launch::async, finds_device, std::cref(*this)).get()) return true;
+  notify(cat({"XGBoost cannot use the GPU it was granted, so it trains on CPUs; ",
+              has_cuda ? "its CUDA finds no device, so check that the driver is new enough for it"
+                       : "ask for no GPU, or set RT_XGBOOST_LIBRARY to a CUDA build"}));
   return false;
 }
 

@@ -68,6 +68,7 @@ struct XgBoostLibrary {
   int (*booster_slice)(void* booster, int first_round, int end_round, int step, void** part);
   int (*booster_dump)(void* booster, const char* feature_map, int with_statistics, const char* format,
                       std::uint64_t* count, const char*** trees);
+  int (*booster_settings)(void* booster, std::uint64_t* size, const char** json);
   int (*booster_free)(void* booster);
   int (*booster_rounds)(void* booster, int* rounds);
   int (*booster_save)(void* booster, const char* json, std::uint64_t* size, const char** bytes);
