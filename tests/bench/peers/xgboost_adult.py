@@ -32,6 +32,8 @@ def with_dask(pattern, rounds, cpus, workers):
     import distributed
     from xgboost import dask as xgboost_dask
 
+    # XGBoost cannot read categories that are Arrow's strings.
+    dask.config.set({"dataframe.convert-string": False})
     with distributed.LocalCluster(n_workers=workers, threads_per_worker=max(1, cpus // workers), host="127.0.0.1",
                                   dashboard_address=None) as cluster, distributed.Client(cluster) as client:
         features, labels = split(dask.dataframe.read_csv(pattern, **READING).persist())
