@@ -273,10 +273,13 @@ void process::serve() {
       helpers.emplace_back([&session] {
         // So that a stack overflow here leaves a backtrace, as on the first thread.
         constexpr size_t signal_stack_bytes = 256 * limits::kib;
-        const stack_t stack{.ss_sp = new char[signal_stack_bytes], .ss_size = signal_stack_bytes};
-        ::sigaltstack(&stack, nullptr);
+        const auto room = std::make_unique_for_overwrite<char[]>(signal_stack_bytes);
+        const stack_t stack{.ss_sp = room.get(), .ss_size = signal_stack_bytes};
+        stack_t before{};
+        ::sigaltstack(&stack, &before);
         for (Executor helper(session); helper.run_next();) {
         }
+        ::sigaltstack(&before, nullptr);
       });
     }
   }

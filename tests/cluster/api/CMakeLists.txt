@@ -15,7 +15,8 @@ set_tests_properties(api PROPERTIES LABELS cluster TIMEOUT 600 ENVIRONMENT "RT_H
   ENVIRONMENT_MODIFICATION "RT_ADDRESS=unset:;CUDA_VISIBLE_DEVICES=unset:;OMP_NUM_THREADS=unset:")
 
 # The same kind of suite, on a head and three more nodes, which across_test.cpp starts.
-rt_add_job(across_suite main.cpp across/actors_test.cpp across/objects_test.cpp across/placement_test.cpp)
+rt_add_job(across_suite main.cpp across/actors_test.cpp across/coroutines_test.cpp across/objects_test.cpp
+  across/placement_test.cpp)
 target_link_libraries(across_suite PRIVATE doctest::doctest)
 target_include_directories(across_suite PRIVATE .)
 target_compile_definitions(across_suite PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

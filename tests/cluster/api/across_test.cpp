@@ -51,6 +51,7 @@ void run_suite(const std::string& file) {
 TEST_CASE("placement works across nodes") { run_suite("placement_test.cpp"); }
 TEST_CASE("objects work across nodes") { run_suite("objects_test.cpp"); }
 TEST_CASE("actors work across nodes") { run_suite("actors_test.cpp"); }
+TEST_CASE("coroutines work across nodes") { run_suite("coroutines_test.cpp"); }
 
 TEST_CASE_FIXTURE(FourNodes, "in a broadcast no node sends the value more than about once") {
   CHECK(occurrences(output_of("broadcast"), "8388608\n") == 4);

@@ -39,7 +39,7 @@ class CoAwaitGuard {
  public:
   CoAwaitGuard() = default;
   CoAwaitGuard(const CoAwaitGuard& other) noexcept { other.check(); }
-  CoAwaitGuard& operator=(const CoAwaitGuard&) noexcept { return *this; }
+  CoAwaitGuard& operator=(const CoAwaitGuard&) noexcept { return *this; }  // NOLINT(*-self-assignment)
   ~CoAwaitGuard() { check(); }
 
  private:

@@ -60,7 +60,7 @@ inline constexpr bool can_copy = std::is_copy_constructible_v<T>;
 template <class T>
 inline constexpr bool can_copy<std::vector<T>> = can_copy<T>;
 template <class... Parts>
-inline constexpr bool can_copy<std::tuple<Parts...>> = (can_copy<Parts> && ...);
+inline constexpr bool can_copy<std::tuple<Parts...>> = (can_copy<Parts> && ...);  // NOLINT(misc-redundant-*)
 
 /// The outcome of one that is ready. It is moved out if it cannot be copied, or if nobody else could read it.
 template <class T>
