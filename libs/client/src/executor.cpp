@@ -25,6 +25,7 @@ namespace {
 
 struct Hosted {
   Activity latest;
+  bool has_signed = false;
   void* actor = nullptr;
   void (*destroy_actor)(void*) = nullptr;
   /// Null unless the actor offers its state and may restart.
@@ -192,6 +193,9 @@ class Executor {
   void announce() {
     Activity& latest = hosted().latest;
     if (run_.actor) latest.actor = *run_.actor;
+    // The rest of its group then know that it is at work, even if it has restarted.
+    if (!run_.actor && latest.actor.group_size > 1 && !std::exchange(hosted().has_signed, true))
+      session_.connection.send(ipc::Sign{});
     latest.is_actor |= run_.actor.has_value();
     if (hosted().actor == nullptr) latest.attempt = run_.attempt;
     label_output(session_, name_);

@@ -109,6 +109,8 @@ Call checked_call(const rt_collective_call& plain, int rank, int size) {
   for (const rt_piece& piece : call.outputs) has_null |= piece.data == nullptr && piece.count > 0;
   require(!has_null, call, "a buffer is a null pointer");
   require(call.peer >= 0 && call.peer < size, call, "a group of {} has no rank {}", size, call.peer);
+  // No buffers at all have no type.
+  if (call.kind == Kind::allreduce && call.outputs.empty()) call.type = Type::float32;
   if (reduces(call.kind)) check_reduction(call);
   check_shape(call, rank, size);
   return call;

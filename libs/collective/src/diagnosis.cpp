@@ -78,7 +78,7 @@ class Examination {
     std::vector<int> behind;
     for (int other = 0; other < size_; ++other) {
       const bool is_at_the_door = card(other).stage == Card::Stage::joining && card(other).round == of_.round;
-      if (is_at_the_door || card(other).begun < waiter.begun) behind.push_back(other);
+      if (other != rank && (is_at_the_door || card(other).begun < waiter.begun)) behind.push_back(other);
     }
     return behind;
   }

@@ -43,7 +43,8 @@ std::optional<Lineup> Forming::fixed_proposal() const {
   if (lineup.members.size() == sheet.seats.size()) return lineup;
   for (uint32_t other = 0; other < sheet.seats.size(); ++other) {
     const ipc::Seat& place = sheet.seats[other];
-    if (place.has_ended || (place.life > known_lives[other] && !has_joined(other) && waited >= restart_grace))
+    const bool has_lost_its_call = place.life > known_lives[other] && !place.has_signed;
+    if (place.has_ended || (has_lost_its_call && waited >= restart_grace))
       return Lineup{.failure = describe_loss(static_cast<int>(other), place)};
   }
   return std::nullopt;
@@ -58,7 +59,8 @@ std::optional<Lineup> Forming::elastic_proposal() const {
   }
   Lineup lineup = joiners();
   if (lineup.members.size() < least) return std::nullopt;
-  for (uint32_t other = 0; other < sheet.seats.size() && waited < straggler_grace; ++other) {
+  for (uint32_t other = 0; other < sheet.seats.size() && waited < std::min(straggler_grace, timeout);
+       ++other) {
     const bool is_expected = sheet.round == 0
                                  ? sheet.seats[other].has_room
                                  : sheet.lineup.rank_of(other, sheet.seats[other].life).has_value();

@@ -12,7 +12,8 @@ Type wire_type(const Call& call) { return call.as_fp16 ? Type::float16 : call.ty
 void pack(const Call& call, std::byte* out, double factor) {
   for (const rt_piece& piece : call.outputs) {
     const Memory numbers = memory_of(piece, call.type);
-    call.as_fp16 ? convert(out, Type::float16, numbers, call.type, factor) : copy_to(out, numbers);
+    wire_type(call) == Type::float16 ? convert(out, Type::float16, numbers, call.type, factor)
+                                     : copy_to(out, numbers);
     out += piece.count * size_of(wire_type(call));
   }
 }
@@ -81,9 +82,19 @@ void Fuser::run(const Call& call, int rank, int size, const Run& run_plain) {
   if (call.op != Op::mean) return run_plain(call);
   Call sum = call;
   sum.op = Op::sum;
+  const bool divides_first = call.type == Type::float16;
+  if (divides_first) {
+    rt_piece& numbers = call.kind == Kind::reduce_scatter ? sum.input : sum.outputs[0];
+    const Memory given = memory_of(numbers, call.type);
+    const Memory shares = packed_.take(given.size());
+    convert(shares.data(), call.type, given, call.type, 1.0 / size);
+    numbers.data = shares.data();
+  }
   run_plain(sum);
   if (call.outputs.empty() || (call.kind == Kind::reduce && call.peer != rank)) return;
-  divide(memory_of(call.outputs[0], call.type), call.type, size);
+  const Memory result = memory_of(call.outputs[0], call.type);
+  divides_first ? copy_to(result.data(), memory_of(sum.outputs[0], call.type))
+                : divide(result, call.type, size);
 }
 
 void Fuser::allreduce_packed(const Call& call, int size, const Run& run_plain) {
@@ -96,7 +107,7 @@ void Fuser::allreduce_packed(const Call& call, int size, const Run& run_plain) {
              .type = type,
              .op = is_mean ? Op::sum : call.op,
              .outputs = {{packed.data(), call.output_count()}}});
-  if (is_mean && !call.as_fp16) divide(packed, type, size);
+  if (is_mean && type != Type::float16) divide(packed, type, size);
   unpack(call, packed.data());
 }
 

@@ -70,18 +70,18 @@ void Mailbox::send(const Call& call) {
     parcel->copy.assign(bytes.begin(), bytes.end());
     return to_self_.push_back(std::move(parcel));
   }
-  if (bytes.size() > most_buffered_bytes) {
+  std::unique_lock lock(mutex_);
+  const bool has_room = buffered_bytes_ + bytes.size() <= most_buffered_bytes;
+  lock.unlock();
+  // Waiting for room instead would make this receiver wait for others.
+  if (!has_room) {
     post(*parcel, bytes, call.peer);
     parcel->sent_label->waitSend();
     is_transferring_ = true;
-    parcel->sent_bytes->waitSend();
+    if (parcel->sent_bytes) parcel->sent_bytes->waitSend();
     is_transferring_ = false;
     return;
   }
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return buffered_bytes_ + bytes.size() <= most_buffered_bytes || is_aborted_; });
-  if (is_aborted_) throw Interrupted();
-  lock.unlock();
   parcel->copy.assign(bytes.begin(), bytes.end());
   post(*parcel, parcel->copy, call.peer);
   lock.lock();

@@ -41,7 +41,8 @@ Member::Member(client::process::Membership membership)
       self_{.seat = setup_.rank,
             .node = std::move(membership.node_name),
             .address = host_in(membership.node_address),
-            .has_gpu = membership.has_gpu} {
+            .has_gpu = membership.has_gpu},
+      watcher_(is_elastic() ? "" : "\n  to go on, call rt::collective::reset in every member") {
   if (setup_.group_size > limits::collective_members) {
     throw Failure(fmt::format("a group of {} is too large for collective calls: the limit is {} members",
                               setup_.group_size, limits::collective_members));
@@ -265,12 +266,14 @@ void Member::await_last_word() {
   flush();
   for (const Pace pace;; pace.pause(setup_.group_size)) {
     const Sheet sheet = sign([](Card& card) { card.stage = Card::Stage::returned; });
-    std::vector<Entrant> living = round_->lineup.members;
-    std::erase_if(living, [&](const Entrant& each) { return !sheet.is_alive(each); });
-    const auto has_returned = [&](const Entrant& each) {
-      return sheet.cards[each.seat].stage == Card::Stage::returned;
+    const std::vector<Entrant>& members = round_->lineup.members;
+    if (!sheet.is_alive(members[0]))
+      throw GroupFailure("the group had finished, and has no result: " +
+                         describe_loss(0, sheet.seats[members[0].seat]));
+    const auto is_done = [&](const Entrant& each) {
+      return !sheet.is_alive(each) || sheet.cards[each.seat].stage == Card::Stage::returned;
     };
-    if (living.front().seat == self_.seat && std::ranges::all_of(living, has_returned)) return;
+    if (members[0].seat == self_.seat && std::ranges::all_of(members, is_done)) return;
   }
 }
 

@@ -67,9 +67,8 @@ std::string Watcher::failure() const {
 void Watcher::guard(const Call* call, const std::function<void(uint64_t)>& body) {
   std::unique_lock lock(mutex_);
   if (!card_.failure.empty()) {
-    throw GroupFailure(fmt::format(
-        "{} failed, since the group has: {}\n  to go on, call rt::collective::reset in every member",
-        title_of(call), card_.failure));
+    throw GroupFailure(
+        fmt::format("{} failed, since the group has: {}{}", title_of(call), card_.failure, remedy_));
   }
   if (call != nullptr && !call->is_between_two()) ++card_.begun;
   const uint64_t begun = card_.begun;
@@ -149,6 +148,7 @@ void Watcher::tick(std::unique_lock<std::mutex>& lock) {
   const uint64_t progress = progress_;
   const bool has_moved = std::exchange(seen_progress_, progress) != progress;
   if (has_moved) seen_at_ = now;
+  if (has_moved) is_noticed_ = false;
   const bool is_stalled = progress % 2 == 1 && !has_moved && card_.failure.empty();
   const bool told_of_stall = told_progress_ % 2 == 1;
   if (!is_stalled &&

@@ -30,6 +30,9 @@ class Watcher {
     std::function<bool()> is_transferring;
   };
 
+  /// `remedy` ends the error of each call after a failure.
+  explicit Watcher(std::string remedy) : remedy_(std::move(remedy)) {}
+
   /// Changes the card, and reads the roll. Nothing if the group's owner is out of reach.
   std::optional<Sheet> sign(const std::function<void(Card&)>& change = nullptr, uint32_t round = 0,
                             const Lineup* proposal = nullptr);
@@ -56,6 +59,7 @@ class Watcher {
   void fail(std::unique_lock<std::mutex>& lock, const std::string& cause);
   [[noreturn]] void on_exception(const Call* call);
 
+  std::string remedy_;
   /// Keeps an old copy of the card from being sent after a newer one. It is taken before `mutex_`.
   std::mutex signing_;
   mutable std::mutex mutex_;

@@ -9,7 +9,9 @@ namespace {
 std::string sign_roll(const State& state, const Actor* member, const ipc::Entry& entry, bool is_read) {
   if (member == nullptr || !member->roll || member->phase == Actor::Phase::dead) return {};
   ipc::Roll& roll = *member->roll;
-  roll.seats[member->setup.rank].card = entry.card;
+  ipc::Seat& seat = roll.seats[member->setup.rank];
+  seat.has_signed = true;
+  if (!entry.card.empty()) seat.card = entry.card;
   if (entry.round == roll.round + 1) {
     roll.round = entry.round;
     roll.lineup = entry.lineup;

@@ -101,8 +101,36 @@ TEST_CASE("an elastic group grows when there is room, and never waits for member
 
 void disagree() {
   int state = 0;
-  collective::elastic(
-      state, [] { collective::rank() == 0 ? collective::barrier() : void(collective::allreduce(1)); });
+  collective::elastic(state, [] {
+    collective::commit();
+    collective::rank() == 0 ? collective::barrier() : void(collective::allreduce(1));
+  });
+}
+
+int lose_the_result() {
+  int state = 0;
+  collective::elastic(state, [] {});
+  if (collective::rank() == 0) ::raise(SIGKILL);
+  return 0;
+}
+
+/// The group is whole at first, and then rank 2 stops answering.
+int outlast_a_hang() {
+  int has_been_whole = 0;
+  collective::elastic(has_been_whole, [&] {
+    if (has_been_whole != 0) return;
+    while (collective::size() < 3) collective::commit();
+    has_been_whole = 1;
+    collective::commit();
+    collective::set_timeout(1);
+    while (collective::rank() == 2) ::pause();
+  });
+  return collective::size();
+}
+
+TEST_CASE("an elastic group goes on without a member that hangs") {
+  CHECK(rt::get(collective::run_elastic<outlast_a_hang>({1, 3}, slot), 60s) < 3);
+  CHECK(all_is_free());
 }
 
 void throw_in_one() {
@@ -117,6 +145,7 @@ TEST_CASE("a program's own fault ends an elastic group with its cause") {
             "the members disagree");
   CHECK_HAS(failure_of<rt::TaskError>(collective::run_elastic<throw_in_one>({2, 3}, slot)), "no data");
   CHECK_HAS(failure_of<rt::Unschedulable>(collective::run_elastic<throw_in_one>({4, 5}, slot)), "slot");
+  CHECK_HAS(failure_of<rt::TaskError>(collective::run_elastic<lose_the_result>({2, 2}, slot)), "rank 0 died");
   CHECK_THROWS_AS(collective::run_elastic<throw_in_one>({3, 2}, slot), rt::InvalidArgument);
   CHECK(all_is_free());
 }

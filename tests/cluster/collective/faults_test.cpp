@@ -114,6 +114,21 @@ TEST_CASE("a member that has restarted is let back in by a reset, and not before
   CHECK(results_of<reset_and_count>(team) == std::vector(3, 3));
 }
 
+void count_with_patience() {
+  collective::set_timeout(3);
+  count_heads();
+}
+
+TEST_CASE("before the first call, a restart counts as a death only until that member is at work again") {
+  for (const bool is_at_work : {false, true}) {
+    const auto team = team_of(2, 1);
+    CHECK_THROWS_AS(rt::get(team[1].call<&Member::run<die>>()), rt::ActorDied);
+    if (is_at_work) rt::get(team[1].call<&Member::run<own_pid>>());
+    check_all_say(complaints_of<count_with_patience>({team[0]}),
+                  {is_at_work ? "rank 1 has not made" : "rank 1 died"});
+  }
+}
+
 std::vector<std::string> misuse() {
   std::vector<int> three(3);
   std::vector<float> floats(6);

@@ -43,12 +43,16 @@ std::vector<int> reduce_halves() {
   std::array brain{collective::BFloat16{std::array<uint16_t, 3>{0x3f80, 0x4000, 0x4040}[collective::rank()]}};
   collective::allreduce(half);
   collective::allreduce(brain, Op::mean);
+  // 40,000, of which fp16 cannot hold twice as much.
+  std::array large{collective::Float16{0x78e2}};
+  collective::reduce(large, 1, Op::mean);
+  collective::allreduce_fused({});
   const float poisoned = collective::allreduce(collective::rank() == 1 ? NAN : 1.F, Op::min);
-  return {half[0].bits, brain[0].bits, std::isnan(poisoned)};
+  return {half[0].bits, brain[0].bits, std::abs(large[0].bits - 0x78e2) <= 1, std::isnan(poisoned)};
 }
 
 TEST_CASE("16-bit floats are reduced as numbers, and a NaN in one member reaches all") {
-  CHECK(results_of<reduce_halves>(team_of(3)) == std::vector(3, std::vector{0x4600, 0x4000, 1}));
+  CHECK(results_of<reduce_halves>(team_of(3)) == std::vector(3, std::vector{0x4600, 0x4000, 1, 1}));
 }
 
 template <bool Fp16>
@@ -132,6 +136,24 @@ int pass_large_message() {
 
 TEST_CASE("a message that is too large to buffer arrives") {
   CHECK(results_of<pass_large_message>(team_of(2)) == std::vector{2, 2});
+}
+
+/// Rank 1 takes its message only after rank 2 has taken the later one, for which the buffer has no room.
+int scatter_past_the_buffer() {
+  std::vector<char> bytes(40 << 20, char(collective::rank() + 1));
+  std::array<int, 1> go{};
+  if (collective::rank() == 0) {
+    for (const int to : {1, 2}) collective::send(bytes, to);
+    return 1;
+  }
+  if (collective::rank() == 1) collective::receive(go, 2);
+  collective::receive(bytes, 0);
+  if (collective::rank() == 2) collective::send(go, 1);
+  return bytes.back();
+}
+
+TEST_CASE("one slow receiver does not hold up the messages to another") {
+  CHECK(results_of<scatter_past_the_buffer>(team_of(3)) == std::vector(3, 1));
 }
 
 struct Whereabouts {

@@ -20,9 +20,11 @@ struct Seat {
   bool has_retired = false;
   /// It has its resources, so it is running or about to.
   bool has_room = false;
+  /// Its present holder has begun a call.
+  bool has_signed = false;
   /// What its present holder last wrote.
   std::string card;
-  auto fields() { return std::tie(life, fate, has_ended, has_retired, has_room, card); }
+  auto fields() { return std::tie(life, fate, has_ended, has_retired, has_room, has_signed, card); }
 };
 
 struct Roll {
@@ -35,6 +37,7 @@ struct Roll {
 
 /// What a member writes on the roll.
 struct Entry {
+  /// If it is empty, the last one stays.
   std::string card;
   /// `lineup` is taken if this is the roll's next round.
   uint32_t round = 0;

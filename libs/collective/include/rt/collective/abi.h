@@ -67,7 +67,8 @@ typedef struct {
   rt_status (*has_newcomers)(int* answer);
   /* Tells an elastic group to form no more. */
   rt_status (*finish)(void);
-  /* Returns once the other members have called it too, or died, and then only in the lowest living rank. */
+  /* Returns once the other members have called it too, or died, and then only in rank 0. Fails if that dies.
+   */
   rt_status (*await_last_word)(void);
 } rt_collective;
 

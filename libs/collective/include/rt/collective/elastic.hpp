@@ -39,7 +39,8 @@ class Commits {
   void commit() {
     last_ = save_();
     ++count_;
-    failures_ = 0;
+    // The first after going back may only repeat the one that it went back to.
+    if (++since_regroup_ > 1) failures_ = 0;
     int has_newcomers = 0;
     if (rank() == 0) check(library().has_newcomers(&has_newcomers));
     if (allreduce(has_newcomers, Op::max) != 0) throw Regroup{};
@@ -48,6 +49,7 @@ class Commits {
   /// Forms the group anew, and gives every member the latest state that any has. False if the others have
   /// finished.
   bool regroup() {
+    since_regroup_ = 0;
     while (true) {
       int32_t source = 0;
       check(library().regroup(count_, &source));
@@ -86,6 +88,7 @@ class Commits {
   std::function<void(const Handle&)> restore_;
   Handle last_;
   uint64_t count_ = 0;
+  uint64_t since_regroup_ = 0;
   int failures_ = 0;
 };
 
