@@ -2,6 +2,7 @@
 #include <table/words.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace rt::table {
 namespace {
@@ -44,16 +45,18 @@ Agreement compare_parts(std::span<const Impression> parts) {
   Agreement agreement{std::ranges::max_element(parts, {}, width)->reading};
   for (std::size_t index = 0; index < agreement.reading.columns.size(); ++index) {
     ColumnReading& column = agreement.reading.columns[index];
-    bool is_seen = false;
+    bool is_seen = false, is_disputed = false, types_differ = false;
     for (const Impression& part : parts) {
       if (index >= width(part) || part.has_values[index] == 0) continue;
-      if (!is_seen) column = part.reading.columns[index];
-      is_seen = true;
-      if (absorb(column, part.reading.columns[index])) continue;
-      column = {.name = column.name, .type = ColumnType::text};
-      agreement.disputed.push_back(index);
-      break;
+      const ColumnReading& theirs = part.reading.columns[index];
+      if (!std::exchange(is_seen, true)) column = theirs;
+      types_differ = types_differ || column.type != theirs.type;
+      is_disputed = !absorb(column, theirs) || is_disputed;
     }
+    if (!is_disputed) continue;
+    agreement.disputed.push_back(index);
+    agreement.common_types.push_back(types_differ ? std::nullopt : std::optional(column.type));
+    column = {.name = column.name, .type = ColumnType::text};
   }
   return agreement;
 }
@@ -88,9 +91,11 @@ std::vector<std::string> settle(Agreement& agreement, std::string_view samples, 
   for (std::size_t i = 0; i < agreement.disputed.size(); ++i) {
     ColumnReading& column = columns[agreement.disputed[i]];
     const ColumnReading& verdict = judged.columns.at(i + 1);
-    column = {column.name, verdict.type, false, verdict.decimal, verdict.date_order};
-    notices.push_back(cat({"column ", in_quotes(column.name),
-                           " looks different from part to part; all are read as ", phrase_for(column)}));
+    const std::optional<ColumnType> common = agreement.common_types[i];
+    column = {column.name, common.value_or(verdict.type), false, verdict.decimal, verdict.date_order};
+    notices.push_back(
+        cat({"column ", in_quotes(column.name), " looks different from part to part; ",
+             common ? "those that leave a doubt" : "all", " are read as ", phrase_for(column)}));
   }
   return notices;
 }

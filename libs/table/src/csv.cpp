@@ -6,6 +6,7 @@
 #include <rt/table/parts.hpp>
 #include <table/cell_text.hpp>
 #include <table/names.hpp>
+#include <table/numbers.hpp>
 #include <table/read_file.hpp>
 
 #include <deque>
@@ -159,6 +160,18 @@ Table parse(std::span<const std::string> names, BytesOf bytes_of, const CsvOptio
   return std::move(*table);
 }
 
+/// The decimal mark that the first rows show beyond doubt.
+std::optional<char> clear_mark_of(const Part& part, const Context& context) {
+  constexpr std::size_t sample_rows = 500;
+  RowReader reader = part.rows(context);
+  DecimalVotes votes;
+  Record row;
+  for (std::size_t count = 0; count < sample_rows && reader.next(row); ++count) {
+    for (std::string_view field : row.fields) votes.add(field);
+  }
+  return votes.winner();
+}
+
 std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 Table read_parts(std::span<const std::string> patterns, const CsvOptions& options,
@@ -220,7 +233,12 @@ std::optional<Table> read_part(const std::string& path, const PartOptions& given
   context.files.push_back({source});
   Parts parts;
   if (parts.emplace_back(read_file(path), is_first ? nullptr : &first, context).is_empty()) return {};
-  const std::vector<ColumnReading> plans = plan_by(first, is_first ? context : opening);
+  std::vector<ColumnReading> plans = plan_by(first, is_first ? context : opening);
+  // A part may come from a program that writes the other mark.
+  const std::optional<char> theirs = options.decimal ? std::nullopt : clear_mark_of(first, opening);
+  if (const auto own = theirs ? clear_mark_of(parts[0], context) : theirs; own && own != theirs) {
+    for (ColumnReading& plan : plans) plan.decimal = own;
+  }
   return build(std::move(parts), plans, first.heading(), given.least_columns, context);
 }
 

@@ -66,7 +66,7 @@ TEST_CASE_FIXTURE(Sandbox, "workers that each lack a category or a class learn w
   }
 }
 
-TEST_CASE_FIXTURE(Sandbox, "four parts of Adult score within 0.002 of one process") {
+TEST_CASE_FIXTURE(Sandbox, "four workers score on Adult as one does") {
   const Words lines = split(read_file(RT_DEPS_DIR "/adult/adult.data"), '\n');
   for (int part = 0; part < 5; ++part)
     write(part < 4 ? "data/" + std::to_string(part) : "test",
@@ -78,7 +78,7 @@ TEST_CASE_FIXTURE(Sandbox, "four parts of Adult score within 0.002 of one proces
   };
   const double alone = accuracy("1");
   CHECK(alone > 0.86);
-  CHECK(std::abs(accuracy("4") - alone) <= 0.002);
+  CHECK(std::abs(accuracy("4") - alone) <= 0.0005);
 }
 
 TEST_CASE_FIXTURE(Sandbox, "early stopping keeps the best round, and the history goes on past it") {

@@ -59,31 +59,31 @@ TEST_CASE_FIXTURE(Parts, "a column that looks different from part to part is jud
   SUBCASE("numbers and as many words") {
     write_column("0", 100, [](int row) { return std::to_string(row % 3) + ".10"; });
     write_column("1", 100, [](int row) { return row % 3 == 0 ? "none at all" : "many"; });
-    verdict = "text";
+    verdict = "all are read as text";
   }
   SUBCASE("numbers and a stray word") {
     write_column("0", 1, [](int) { return "oops"; });
     write_column("1", 400, numbers);
-    verdict = "numbers";
+    verdict = "all are read as numbers";
   }
   SUBCASE("one word of a boolean in each") {
     write_column("0", 20, [](int) { return "yes"; });
     write_column("1", 20, [](int row) { return row % 3 == 0 ? "yes" : "no"; });
-    verdict = "booleans";
+    verdict = "all are read as booleans";
   }
   SUBCASE("dates whose order only one part shows") {
     write_column("0", 20, [](int row) { return fmt::format("0{}/02/2024", 1 + row % 9); });
     write_column("1", 20, [](int row) { return fmt::format("2{}/03/2024", row % 9); });
-    verdict = "dates in the order dmy";
+    verdict = "those that leave a doubt are read as dates in the order dmy";
   }
   SUBCASE("a decimal comma that only one part shows") {
     write_column("0", 20, numbers);
     write_column("1", 20, [](int row) { return fmt::format("1,2{}5", row % 9); });
     write_column("2", 20, [](int row) { return fmt::format("{},5", row); });
-    verdict = "numbers with a decimal comma";
+    verdict = "those that leave a doubt are read as numbers with a decimal comma";
   }
   write_column("3", 20, [](int row) { return row % 2 == 0 ? "" : "NA"; });
-  check_says(compare(), "column \"x\" looks different from part to part; all are read as " + verdict + "\n");
+  check_says(compare(), "column \"x\" looks different from part to part; " + verdict + "\n");
 }
 
 TEST_CASE_FIXTURE(Parts, "ids and constants are judged over all parts, and what all parts say is said once") {
@@ -99,6 +99,17 @@ TEST_CASE_FIXTURE(Parts, "ids and constants are judged over all parts, and what 
   check_says(result, "in nearly every row: \"id\"\n");
   CHECK(occurrences(result.err, "read as missing") == 1);
   check_says(result, "(likewise in 2 more parts)");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a part that shows another decimal mark or order of dates keeps it") {
+  const auto history = [&](const std::string& second) {
+    write("data/0.part",
+          "x,n,day,y\n0.5,900,13/01/2024,1.5\n2.5,1500,02/03/2024,7.5\n1.25,20,14/05/2024,3.5\n");
+    write("data/1.part", second);
+    return summary_of(rt(boost({"--rounds", "3"})))["history"].dump();
+  };
+  CHECK(history("x;n;day;y\n1,5;1.200;01/13/2024;8,5\n3,5;2.100;04/02/2024;9,5\n") ==
+        history("x,n,day,y\n1.5,1200,13/01/2024,8.5\n3.5,2100,02/04/2024,9.5\n"));
 }
 
 TEST_CASE_FIXTURE(Sandbox, "a matrix predicts as a Predictor does, and only one that is encoded alike") {

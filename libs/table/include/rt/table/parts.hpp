@@ -46,6 +46,8 @@ struct Agreement {
   Reading reading{};
   /// The columns on whose type, decimal mark or order of dates the parts differ. `reading` has them as text.
   std::vector<std::size_t> disputed{};
+  /// For each of those, its type if they differ only in how it is written.
+  std::vector<std::optional<ColumnType>> common_types{};
 };
 
 Agreement compare_parts(std::span<const Impression> parts);
