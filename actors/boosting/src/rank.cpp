@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <rt/collective/calls.hpp>
 
 #include "steps.hpp"
@@ -101,8 +103,22 @@ class Rank {
     return tracker;
   }
 
+  /// XGBoost's NCCL takes one rank a device, so if any two share one, all stay on their CPUs.
+  bool may_use_gpu() {
+    if (place_.gpu_ids.empty()) return false;
+    if (place_.group_size == 1 || orders_.booster != learn::BoosterKind::xgboost) return true;
+    const std::array own{std::hash<std::string>()(place_.node + '\n' + place_.gpu_ids.front())};
+    std::vector<size_t> devices(static_cast<size_t>(place_.group_size));
+    collective::allgather(own, devices);
+    std::ranges::sort(devices);
+    if (std::ranges::adjacent_find(devices) == devices.end()) return true;
+    notify("XGBoost's workers cannot share a GPU, so they train on CPUs; give each a whole one");
+    return false;
+  }
+
   void start(const Share& share) {
     const std::string tracker = meet();
+    const bool has_gpu = may_use_gpu();
     shape_ = rt::view(share.at(0).at(0).blob);
     for (const std::vector<Piece>& pieces : share) {
       std::vector<View<std::byte>> views;
@@ -119,7 +135,7 @@ class Rank {
                                         .parameters = orders_.parameters,
                                         .seed = orders_.seed,
                                         .threads = place_.threads,
-                                        .has_gpu = !place_.gpu_ids.empty(),
+                                        .has_gpu = has_gpu,
                                         .checkpoint = orders_.start.booster,
                                         .rank = place_.rank,
                                         .ranks = place_.group_size,

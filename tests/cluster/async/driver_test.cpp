@@ -169,6 +169,15 @@ TEST_CASE("a cancelled coroutine unwinds after what it awaits, and may await aga
   CHECK(log == std::vector<std::string>{"asked", "inner", "middle"});
 }
 
+TEST_CASE("a cancellation that comes just after one result still reaches the rest") {
+  const rt::Promise<void> first, second;
+  const auto either = rt::when_any(first.async(), second.async());
+  first.set_value();
+  rt::cancel(either);
+  failure_of<rt::Cancelled>(either);
+  CHECK_FALSE(second.set_value());
+}
+
 TEST_CASE("deep chains start, finish and are cancelled without overflowing the stack") {
   CHECK(rt::get(depth_of(100'000)) == 100'000);
   const rt::Promise<int> never;

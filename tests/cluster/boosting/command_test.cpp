@@ -151,6 +151,10 @@ TEST_CASE_FIXTURE(
   const Result cuda = check_success(rt(command, tapped));
   check_says(cuda, "XGBoost was given device=cuda");
   CHECK_FALSE(contains(cuda.err, "cannot use the GPU"));
+  const Result shared =
+      check_success(rt(boost({"--num-gpus", "1", "--gpus-per-worker", "0.5", "--workers", "2"}), tapped));
+  CHECK(occurrences(shared.err, "cannot share a GPU") == 1);
+  CHECK_FALSE(contains(shared.err, "device=cuda"));
 }
 
 TEST_CASE_FIXTURE(Sandbox,

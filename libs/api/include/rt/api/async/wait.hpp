@@ -117,6 +117,8 @@ class Wait {
     Part& part = *static_cast<Part*>(context);
     Wait& wait = *part.wait;
     if (part.what.kind != RT_ALARM_VALUE) part.withdraw();
+    // A cancellation whose alarm has yet to ring must still reach the other parts.
+    if (wait.coroutine_->take_cancel()) wait.is_cancelled_ = true;
     wait.count(static_cast<size_t>(&part - wait.parts_.data()));
     if (wait.left_ == 0) wait.suspended_.resume();
   }
