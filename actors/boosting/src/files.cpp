@@ -114,6 +114,24 @@ std::vector<File> find_files(const detail::Search& search, const Sites& sites,
   return share_out(all, sites, search.for_gpus);
 }
 
+std::vector<File> find_same_files(const detail::Search& search, const Sites& sites,
+                                  std::vector<File>& first) {
+  if (first.empty()) return first = find_files(search, sites);
+  std::set<std::string> names;
+  for (const File& file : first) names.insert(file.name);
+  std::vector<File> files = find_files(search, sites, &names);
+  for (const File& file : files) names.erase(file.name);
+  for (const File& file : first) {
+    if (names.contains(file.name)) throw unreadable_since_loss(file.name, file.node);
+  }
+  return files;
+}
+
+std::runtime_error unreadable_since_loss(const std::string& file, const std::string& node) {
+  return std::runtime_error(file + " was lost with node " + node +
+                            ", and no other node can read it; keep the parts where several nodes can");
+}
+
 std::string name_of(const detail::Search& search) {
   const size_t others = search.patterns.size() - 1;
   return search.patterns[0] + (others > 0 ? " and " + counted(others, "other part") : "");

@@ -22,6 +22,13 @@ struct File {
 std::vector<File> find_files(const detail::Search& search, const Sites& sites,
                              const std::set<std::string>* only = nullptr);
 
+/// The files of `first`, which it fills if that is empty. Looking afresh after a node has gone would drop the
+/// parts that only it had.
+std::vector<File> find_same_files(const detail::Search& search, const Sites& sites, std::vector<File>& first);
+
+/// For a file that went with its node.
+std::runtime_error unreadable_since_loss(const std::string& file, const std::string& node);
+
 /// What messages call the whole table.
 std::string name_of(const detail::Search& search);
 

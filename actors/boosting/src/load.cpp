@@ -11,7 +11,8 @@ namespace {
 
 class Loader {
  public:
-  Loader(const detail::Search& search, const table::CsvOptions& csv) : files_(find_files(search, sites_)) {
+  Loader(const detail::Search& search, const table::CsvOptions& csv, std::vector<File>& first_found)
+      : files_(find_same_files(search, sites_, first_found)) {
     matrix_.search = search;
     std::optional<table::Opening> opening = find_opening(files_, csv, sites_);
     if (!opening) throw std::runtime_error(name_of(search) + " is empty; export the table again");
@@ -117,16 +118,19 @@ class Loader {
 Matrix lead_load(const detail::Search& search, const LoadOptions& options) {
   table::CsvOptions csv = options.csv;
   csv.label = options.label;
+  std::vector<File> first_found;
   return despite_losses([&](bool) {
-    return Loader(search, csv).as_training({options.label, options.problem, options.drop, options.weight});
+    return Loader(search, csv, first_found)
+        .as_training({options.label, options.problem, options.drop, options.weight});
   });
 }
 
 Matrix lead_load_like(const Matrix& training, detail::Search search, learn::Labels labels,
                       const table::CsvOptions& csv) {
   search.for_gpus = training.search.for_gpus;
+  std::vector<File> first_found;
   return despite_losses([&](bool) {
-    return Loader(search, csv_options_for(training.schema, csv)).like(training.schema, labels);
+    return Loader(search, csv_options_for(training.schema, csv), first_found).like(training.schema, labels);
   });
 }
 

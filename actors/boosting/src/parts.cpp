@@ -140,12 +140,10 @@ void restore(Matrix& matrix, bool asks) {
   for (Part& part : matrix.parts) {
     if (!lost.contains(part.file)) continue;
     const auto again = found.find(part.file);
-    const std::string what = part.file + " was lost with node " + part.node;
-    if (again == found.end())
-      throw std::runtime_error(what +
-                               ", and no other node can read it; keep the parts where several nodes can");
+    if (again == found.end()) throw unreadable_since_loss(part.file, part.node);
     if (again->second.file_bytes != part.file_bytes || again->second.rows != part.rows)
-      throw std::runtime_error(what + ", and has changed since it was loaded; load the table again");
+      throw std::runtime_error(part.file + " was lost with node " + part.node +
+                               ", and has changed since it was loaded; load the table again");
     part = again->second;
   }
 }

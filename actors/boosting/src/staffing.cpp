@@ -11,6 +11,8 @@ namespace {
 constexpr int usual_workers_a_node = 4;
 /// The scheduler's unit.
 constexpr double least_cpus = 0.0001;
+/// The most that another training's even shares leave over.
+constexpr double crumbs = max_workers * least_cpus;
 
 /// How many workers of `cpus` each the room takes.
 int seats(const Room& room, double cpus, double gpus) {
@@ -57,7 +59,7 @@ std::optional<Staffing> staff(std::span<const Pile> piles, std::vector<Room> roo
                               const TrainOptions& options) {
   const double gpus = options.gpus_per_worker;
   std::erase_if(rooms, [&](const Room& room) {
-    return seats(room, options.cpus_per_worker.value_or(least_cpus), gpus) == 0;
+    return seats(room, options.cpus_per_worker.value_or(crumbs), gpus) == 0;
   });
   if (rooms.empty()) return {};
   size_t rows = 0;

@@ -151,6 +151,11 @@ TEST_CASE_FIXTURE(
   const Result cuda = check_success(rt(command, tapped));
   check_says(cuda, "XGBoost was given device=cuda");
   CHECK_FALSE(contains(cuda.err, "cannot use the GPU"));
+  Environment half_blind = tapped;
+  half_blind.emplace("BLIND_GPU", "1");
+  const Result mixed = check_success(rt(command, half_blind));
+  check_says(mixed, "its CUDA finds no device");
+  CHECK_FALSE(contains(mixed.err, "device=cuda"));
   const Result shared =
       check_success(rt(boost({"--num-gpus", "1", "--gpus-per-worker", "0.5", "--workers", "2"}), tapped));
   CHECK(occurrences(shared.err, "cannot share a GPU") == 1);

@@ -1,3 +1,7 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <random>
 
@@ -96,6 +100,20 @@ TEST_CASE_FIXTURE(Network, "hosts train on the parts that each alone has, and na
   check_failure(training.wait(), {"error: data/3.part was lost with node b, and no other node can read it"});
   give(a, "test.csv", "data/0.part");
   check_failure(head.node().rt(boost({})), {"data/0.part has ", "give different parts different names"});
+
+  // A pipe holds the loading up until its node has gone.
+  std::filesystem::remove(a.file("data/0.part"));
+  REQUIRE(::mkfifo(a.file("data/4.part").c_str(), 0600) == 0);
+  Process loading = head.node().rt_in_background(boost({}));
+  int pipe = -1;
+  REQUIRE_MESSAGE(
+      wait_until([&] {
+        return (pipe = ::open(a.file("data/4.part").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)) >= 0;
+      }),
+      loading.err());
+  a.node().kill();
+  check_failure(loading.wait(), {"error: data/1.part was lost with node a, and no other node can read it"});
+  ::close(pipe);
 }
 
 /// Ends a training of jobs.cpp in one of four ways. `when` is in milliseconds, or else in a round that never

@@ -271,6 +271,15 @@ TEST_CASE("an elastic group that loses a member in a backward pass ends as if it
   }
 }
 
+TEST_CASE("restoring drops the gradient of a weight that has been frozen since") {
+  Lesson lesson(0);
+  lesson.loss_of(0, 1).backward();
+  REQUIRE(lesson.model->wide.grad().defined());
+  lesson.model->wide.requires_grad_(false);
+  lesson.parallel.restore(lesson.parallel.save());
+  CHECK_FALSE(lesson.model->wide.grad().defined());
+}
+
 TEST_CASE("models that differ, and an optimiser that lists a weight twice, are errors") {
   const auto workers = rt::spawn_group<Worker>(2);
   for (const auto& call : workers.call<&Worker::train_unlike_models>())

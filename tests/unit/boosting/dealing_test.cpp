@@ -61,5 +61,9 @@ TEST_CASE("more workers than CPUs take fractions, but there are never more than 
   CHECK_FALSE(staff(Piles(9, {"a", 5}), {{"a", 8}}, {.workers = 3, .cpus_per_worker = 3}));
 }
 
+TEST_CASE("what three workers leave over of two CPUs is no room for another training") {
+  CHECK_FALSE(staff(Piles(4, {"a", 5}), {{"a", 0.0002}}, {}));
+}
+
 }  // namespace
 }  // namespace rt::boosting

@@ -131,8 +131,15 @@ class XgBoostRank : public Booster {
                 // A round then draws the same rows and columns when it is repeated from a checkpoint.
                 {"seed_per_iteration", "true"},
                 {"nthread", std::to_string(std::max(request.threads, 1))}});
-    if (request.has_gpu && library_.can_use_gpu(request.notify)) all.emplace("device", "cuda");
+    if (request.has_gpu && all_can_use_gpu(request)) all.emplace("device", "cuda");
     return all;
+  }
+
+  /// Ranks on a GPU and ranks on CPUs would wait for each other in different calls.
+  bool all_can_use_gpu(const BoosterRequest& request) {
+    double unable = library_.can_use_gpu(request.notify) ? 0 : 1;
+    sum({&unable, 1});
+    return unable == 0;
   }
 
   std::string save(void* booster, const char* format) const {

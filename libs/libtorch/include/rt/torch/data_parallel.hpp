@@ -77,7 +77,7 @@ class DataParallel {
     }
     for (size_t index = 0; index < all.size(); ++index) {
       detail::fill_from(all[index], saved.tensors[index]);
-      if (all[index].requires_grad()) all[index].mutable_grad().reset();
+      all[index].mutable_grad().reset();
     }
     restore_optimizer(saved.optimizer);
     step = saved.step;
