@@ -78,9 +78,12 @@ class Rank {
       if (reports) tell_([&](News& news) { news.scores.push_back(scores); });
       if (reports && !stopping_.is_over() && is_checkpoint_due()) make_checkpoint();
     }
-    if (!reports) return;
-    Finished finished{booster_->finish(stopping_.best_round()), stopping_.best_round()};
-    tell_([&](News& news) { news.finished = std::move(finished); });
+    std::optional<Finished> finished;
+    if (reports) finished = {booster_->finish(stopping_.best_round()), stopping_.best_round()};
+    tell_([&](News& news) {
+      news.finished = std::move(finished);
+      news.is_last = true;
+    });
   }
 
   bool has_lost_link() const { return has_lost_link_; }

@@ -42,13 +42,15 @@ struct Finished {
   int rounds = 0;
 };
 
-/// What has happened since a rank was last asked. Only rank 0 tells of rounds, checkpoints and the end.
+/// What has happened since a rank was last asked. Only rank 0 tells of rounds, checkpoints and the model.
 struct News {
   Scores scores{};
   std::vector<std::string> notices{};
   /// The booster after so many rounds.
   std::optional<std::pair<int, std::string>> checkpoint{};
   std::optional<Finished> finished{};
+  /// Whether the rank has done its rounds.
+  bool is_last = false;
   std::optional<std::string> error{};
   /// Whether the error is that a part or a link has gone.
   bool is_loss = false;

@@ -98,6 +98,8 @@ News Team::next() {
     if (news.is_loss) throw Loss(*news.error);
     throw std::runtime_error(*news.error);
   }
+  if (news.finished) finished_ = std::exchange(news.finished, {});
+  if (news.is_last && ++workers_done_ == size()) news.finished = std::exchange(finished_, {});
   *answered = group_[answered - asked_.begin()].call<&Trainer::news>();
   return news;
 }

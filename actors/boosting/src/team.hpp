@@ -19,7 +19,8 @@ class Team {
 
   int size() const { return static_cast<int>(group_.size()); }
 
-  /// Of whichever worker answers next. Throws its error, if it has one.
+  /// Of whichever worker answers next. Throws its error, if it has one. `finished` is held back until all
+  /// have told everything, or a short training would lose their notices.
   News next();
 
  private:
@@ -27,6 +28,8 @@ class Team {
 
   Group<Trainer> group_;
   std::vector<Ref<News>> asked_;
+  std::optional<Finished> finished_;
+  int workers_done_ = 0;
 };
 
 }  // namespace rt::boosting

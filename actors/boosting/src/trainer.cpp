@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::milliseconds longest_silence{200};
 
-bool is_urgent(const News& news) { return news.checkpoint || news.finished || news.error; }
+bool is_urgent(const News& news) { return news.checkpoint || news.is_last || news.error; }
 
 }  // namespace
 
