@@ -71,6 +71,12 @@ void Crew::run() {
   }
 }
 
+int64_t Crew::unheld_memory() const {
+  int64_t all = 0;
+  for (const Seat& seat : seats_) all += seat.unheld_memory;
+  return all;
+}
+
 bool Crew::grow() {
   Entrant* entrant = next();
   if (entrant == nullptr) return true;
@@ -85,13 +91,16 @@ bool Crew::grow() {
       std::ranges::find_if(queue, [&](const Work& work) { return work.bundle != bundle; }) - queue.begin();
   int size = 0;
   double unheld_cpus = 0;
+  int64_t memory = -unheld_memory();
   for (const Node& node : nodes_) {
     size += copies_that_fit(bundle, node.free, static_cast<int>(alike) - size);
     unheld_cpus += node.total.cpus.value_or(0);
+    memory += node.free.memory.value_or(0);
   }
   // A member that waits in `get` lends its CPUs, but will want them back.
   for (const Seat& seat : seats_) unheld_cpus -= seat.work.bundle.cpus.value_or(0);
-  size = copies_that_fit({.cpus = bundle.cpus}, {.cpus = std::max(0.0, unheld_cpus)}, size);
+  size = copies_that_fit({.cpus = bundle.cpus, .memory = bundle.memory},
+                         {.cpus = std::max(0.0, unheld_cpus), .memory = std::max<int64_t>(0, memory)}, size);
   // With nothing running, one member waits its turn, or fails with the reason why it never can.
   if (size == 0 && !seats_.empty()) return true;
   hire(*entrant, std::max(size, 1));
@@ -113,6 +122,7 @@ void Crew::start(Seat& seat, Entrant& entrant) {
     options.seconds = schedule_.allowance(entrant, seconds_left(), nodes_) / (1 + testing);
   }
   seat.entrant = &entrant;
+  seat.unheld_memory = 0;
   seat.work = std::move(entrant.waiting.front());
   entrant.waiting.pop_front();
   const learn::Fold& fold = seat.work.fold;
@@ -139,7 +149,7 @@ void Crew::on_result(Seat seat) {
   const Resources& wanted = entrant->waiting.front().bundle;
   if (wanted == seat.work.bundle) return start(seats_.emplace_back(std::move(seat)), *entrant);
   // A successor that is asked for at once gets the seat as it comes free, with no wait for the next look.
-  if (!can_follow(wanted, seat.work.bundle, nodes_)) return;
+  if (unheld_memory() > 0 || !can_follow(wanted, seat.work.bundle, nodes_)) return;
   seat.member = {};
   hire(*entrant, 1);
 }
@@ -156,6 +166,10 @@ bool Crew::retry(Seat& seat, const Error& error) {
     work.bundle.memory = memory;
     for (Work& other : entrant.waiting)
       other.bundle.memory = std::max(memory, other.bundle.memory.value_or(0));
+    for (Seat& other : seats_) {
+      if (other.entrant != &entrant) continue;
+      other.unheld_memory = std::max(other.unheld_memory, memory - other.work.bundle.memory.value_or(0));
+    }
     tier_.session().board.note(entrant.name + " ran out of memory, so fewer folds now train beside it");
   } else {
     const int retries = tier_.session().retries;

@@ -26,10 +26,13 @@ class Crew {
     Entrant* entrant = nullptr;
     Work work{};
     Ref<learn::FoldResult> result{};
+    /// What it is taken to use beyond its bundle, since a fold like its own ran out of memory.
+    int64_t unheld_memory = 0;
   };
 
   double seconds_left() const { return tier_.session().seconds_until(deadline_); }
   Entrant* next() const { return schedule_.next(seconds_left(), nodes_); }
+  int64_t unheld_memory() const;
   /// False if it is too soon to tell whether there is room.
   bool grow();
   void hire(Entrant& entrant, int size);

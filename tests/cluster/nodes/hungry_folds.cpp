@@ -8,12 +8,14 @@ struct Hungry {
   std::string name() const { return "Hungry"; }
   std::vector<std::byte> fit(const rt::learn::FitRequest& request) const {
     const std::vector<char> meal(size_t{150} << 20, 1);
-    // While another fold could be beside it, it holds on until one of them is killed.
+    // While another fold could be beside it, it holds on until one of them is killed. Then it stays
+    // a little, since the one that was killed must not be put beside it again.
     const auto is_crowded = [] {
       const rt::Node node = rt::nodes().at(0);
       return node.free.cpus == 0;
     };
-    while (is_crowded()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    for (int quiet_looks = 0; quiet_looks < 20; quiet_looks = is_crowded() ? 0 : quiet_looks + 1)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
     // A use that the compiler cannot foresee, or it could leave the memory untouched.
     if (meal[request.seed % meal.size()] != 1) std::abort();
     return rt::learn::Baseline().fit(request);
