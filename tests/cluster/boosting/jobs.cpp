@@ -18,7 +18,7 @@ void require(bool holds, const std::string& what) {
 
 /// The matrix is, bit for bit, what one process makes of the same files.
 void compare(const Arguments& arguments) {
-  const std::string label = arguments.at(1);
+  const std::string& label = arguments.at(1);
   const Matrix matrix = rt::get(load(arguments[0], {.label = label}));
   const rt::table::Table table = rt::table::read_csv(arguments[0], {.label = label});
   const learn::Dataset whole = learn::make_dataset(table.view(), {.label = label});

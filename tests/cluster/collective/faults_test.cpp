@@ -161,7 +161,8 @@ TEST_CASE("a call that makes no sense is refused at once, and leaves the group w
                                         "Adasum is only for",
                                         "only inside rt::collective::elastic",
                                         "2"};
-  for (size_t i = 0; i < wanted.size(); ++i) CHECK_HAS(complaints[i], wanted[i]);
+  for (size_t i = 0; i < wanted.size(); ++i)
+    CHECK_MESSAGE(complaints[i].find(wanted[i]) != std::string::npos, complaints[i]);
   CHECK_HAS(failure_of<rt::TaskError>(rt::remote<count_heads>()), "this is a task or the driver");
 }
 
