@@ -165,15 +165,40 @@ std::optional<int> take_zone(Cursor& cursor) {
   const int sign = cursor.take('+') ? 1 : cursor.take('-') ? -1 : 0;
   if (sign == 0) return 0;
   const Part first = cursor.take_digits();
-  if (first.digits == 4) return sign * (first.value / 100 * 3600 + first.value % 100 * 60);
+  const auto ahead = [&](int hours, int minutes) {
+    return hours < 24 && minutes < 60 ? std::optional(sign * (hours * 3600 + minutes * 60)) : std::nullopt;
+  };
+  if (first.digits == 4) return ahead(first.value / 100, first.value % 100);
   const Part minutes = cursor.take(':') ? cursor.take_digits() : Part{0, 2};
   if (!first.is_small() || minutes.digits != 2) return {};
-  return sign * (first.value * 3600 + minutes.value * 60);
+  return ahead(first.value, minutes.value);
+}
+
+/// A quick way for what programs write: 2024-01-31, perhaps with 23:59:59.
+std::optional<WrittenDate> iso_date(std::string_view text) {
+  const bool has_clock = text.size() == 19;
+  if ((!has_clock && text.size() != 10) || text[4] != '-' || text[7] != '-') return {};
+  if (has_clock && ((text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':')) return {};
+  unsigned highest = 0;
+  const auto pair = [&](std::size_t at) {
+    const auto tens = static_cast<unsigned>(text[at] - '0');
+    const auto ones = static_cast<unsigned>(text[at + 1] - '0');
+    highest = std::max({highest, tens, ones});
+    return static_cast<int>(10 * (tens & 15) + (ones & 15));
+  };
+  WrittenDate date{{100 * pair(0) + pair(2), pair(5), pair(8)}};
+  if (has_clock) {
+    const std::array clock{pair(11), pair(14), pair(17)};
+    if (clock[0] > 23 || clock[1] > 59 || clock[2] > 59) return {};
+    date.seconds = 3600 * clock[0] + 60 * clock[1] + clock[2];
+  }
+  return highest <= 9 ? std::optional(date) : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<WrittenDate> parse_date(std::string_view text) {
+  if (auto date = iso_date(text)) return date;
   Cursor cursor(text);
   std::optional<WrittenDate> date = take_day(cursor);
   if (!date || cursor.at_end()) return date;

@@ -58,13 +58,23 @@ std::size_t character_length(std::string_view text) {
   return overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
 }
 
+/// Whether so many words of eight bytes start at `at`, and are all ASCII.
+template <std::size_t Words>
+bool is_ascii(std::string_view text, std::size_t at) {
+  std::array<std::uint64_t, Words> words{};
+  if (at + sizeof words > text.size()) return false;
+  std::memcpy(words.data(), &text[at], sizeof words);
+  std::uint64_t all = 0;
+  for (const std::uint64_t word : words) all |= word;
+  return (all & 0x8080808080808080) == 0;
+}
+
 std::size_t valid_utf8_bytes(std::string_view text) {
   std::size_t at = 0;
   while (at < text.size()) {
-    std::uint64_t word = 0x80;
-    if (at + sizeof word <= text.size()) std::memcpy(&word, &text[at], sizeof word);
-    const std::size_t step =
-        (word & 0x8080808080808080) == 0 ? sizeof word : character_length(text.substr(at));
+    while (is_ascii<4>(text, at)) at += 32;
+    if (at == text.size()) break;
+    const std::size_t step = is_ascii<1>(text, at) ? 8 : character_length(text.substr(at));
     if (step == 0) break;
     at += step;
   }

@@ -47,6 +47,20 @@ TEST_CASE("a time is counted in seconds since 1970, and a zone moves it to UTC")
   CHECK(first_column(file_of({"1969-12-31 12:00:01.5 AM"})) == "date|1969-12-31 00:00:01.500");
 }
 
+TEST_CASE("an ISO time with any character changed reads as it does with a zone of UTC") {
+  const std::string time = "2024-02-28 23:59:59";
+  for (std::size_t at = 0; at < time.size(); ++at) {
+    for (const char other : std::string_view("0123456789:/-Tx")) {
+      std::string changed = time;
+      changed[at] = other;
+      INFO(changed);
+      const std::string plain = first_column(file_of({changed}));
+      const std::string zoned = first_column(file_of({changed + "Z"}));
+      CHECK(zoned == (plain.starts_with("date") ? plain : plain + "Z"));
+    }
+  }
+}
+
 TEST_CASE("what only resembles a date stays text") {
   for (const char* cell :
        {"1.2.10", "2023-02-29", "555-12-3456", "10-20", "May", "10:30", "1/2-2024", "2024-01-31 x"})

@@ -88,5 +88,36 @@ TEST_CASE("a decimal number is the double nearest to it") {
   CHECK(std::ranges::equal(table.view().column(0).numbers(), expected));
 }
 
+TEST_CASE("a short cell reads the same as a column's first cell and after a number") {
+  constexpr std::string_view alphabet = "019-./:";
+  std::vector<std::string> cells{""};
+  for (std::size_t at = 0; cells[at].size() < 3; ++at) {
+    for (const char next : alphabet) cells.push_back(cells[at] + next);
+  }
+  const auto reading = [](const std::string& file, std::size_t row) {
+    const Table table = parse_csv(file, {.header = true});
+    const Column column = table.view().column(0);
+    return std::string(to_string(column.type())) + ' ' + column.text(row);
+  };
+  for (const std::string& cell : cells) {
+    INFO(cell);
+    CHECK(reading("x,y\n" + cell + ",1\n5,1\n", 0) == reading("x,y\n5,1\n" + cell + ",1\n", 1));
+  }
+}
+
+TEST_CASE("a byte that is not UTF-8 is found at any place") {
+  for (std::size_t place = 0; place < 100; ++place) {
+    const std::string before(place, 'a');
+    const std::string after(100 - place, 'b');
+    const auto cell_with = [&](const char* letter) {
+      const Table table =
+          parse_csv(std::string("x\n").append(before).append(letter).append(after), {.header = true});
+      return table.view().column(0).text(0);
+    };
+    CHECK(cell_with("\xE9") == std::string(before).append("é").append(after));
+    CHECK(cell_with("é") == cell_with("\xE9"));
+  }
+}
+
 }  // namespace
 }  // namespace rt::table::test
