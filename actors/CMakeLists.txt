@@ -1,3 +1,4 @@
 add_subdirectory(bagging)
 add_subdirectory(boosting)
+add_subdirectory(gang)
 add_subdirectory(jobs)

@@ -138,7 +138,7 @@ int boost(const BoostOptions& options) {
     settings.push_back(fmt::format("parameter={}={}", name, value));
   for (Text column : options.drop) settings.push_back("drop=" + column);
   add_csv_settings(options.csv, settings);
-  std::optional<ScratchFolder> copies;
+  std::optional<service::ScratchFolder> copies;
   const NamedTables tables{{"file", options.files}, {"valid", options.valid}, {"test", options.tests}};
   if (const int status = add_table_settings(tables, copies, settings)) return status;
   const std::string library = service::Install::of_this_program().library_folder() + "/boost.so";

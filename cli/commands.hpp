@@ -7,11 +7,15 @@ namespace rt::cli {
 
 void add_start(Command rt);
 void add_stop(Command rt);
+void add_up(Command rt);
+void add_down(Command rt);
+void add_doctor(Command rt);
 void add_status(Command rt);
 void add_dashboard(Command rt);
 void add_drain(Command rt);
 void add_build(Command rt);
 void add_submit(Command rt);
+void add_run(Command rt);
 void add_job(Command rt);
 void add_list(Command rt);
 void add_timeline(Command rt);

@@ -12,11 +12,15 @@ namespace {
 void add_commands(Command rt) {
   add_start(rt);
   add_stop(rt);
+  add_up(rt);
+  add_down(rt);
+  add_doctor(rt);
   add_status(rt);
   add_dashboard(rt);
   add_drain(rt);
   add_build(rt);
   add_submit(rt);
+  add_run(rt);
   add_job(rt);
   add_list(rt);
   add_timeline(rt);

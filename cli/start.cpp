@@ -4,19 +4,19 @@
 
 #include "commands.hpp"
 #include "service/install.hpp"
+#include "service/lifecycle.hpp"
 #include "service/sockets.hpp"
 #include "service/terminal_text.hpp"
 #include "support/cluster_flags.hpp"
 #include "support/dashboard_flags.hpp"
 #include "support/head.hpp"
+#include "support/host_flags.hpp"
 #include "support/joined_home.hpp"
 #include "support/output.hpp"
 
 namespace rt::cli {
 namespace {
 
-constexpr uint16_t default_port = 7265;
-constexpr uint16_t default_dashboard_port = 8265;
 constexpr size_t max_node_name_bytes = 255;
 
 struct StartOptions {
@@ -79,10 +79,6 @@ service::Settings settings_for(const StartOptions& options) {
   return settings;
 }
 
-Command::Reader port_into(std::optional<uint16_t>& port, const char* flag) {
-  return [&port, flag](const std::string& text) { port = read_count(text, flag, 0, UINT16_MAX); };
-}
-
 std::string read_node_name(const std::string& text) {
   if (text.empty() || text.size() > max_node_name_bytes || service::printable(text) != text)
     throw Failure("--node-name needs 1 to " + std::to_string(max_node_name_bytes) + " printable characters");
@@ -106,7 +102,7 @@ int start(const StartOptions& options) {
     if (!service::lock_holder(home)) remember_role(settings);
     become_supervisor(settings);
   }
-  StartingHead(settings).wait_until_ready();
+  service::StartingNode(settings).wait_until_ready();
   remember_role(settings);
   const std::optional<service::ClusterInfo> info = service::find_cluster(home);
   if (!info)

@@ -16,11 +16,13 @@ namespace {
 Json summary(const Json& status) {
   const auto alive = std::ranges::count_if(status["nodes"].items(),
                                            [](const Json& node) { return node["state"].text() != "dead"; });
-  return Json::object()
-      .set("address", status["address"])
+  Json fields = Json::object();
+  fields.set("address", status["address"])
       .set("dashboard", status["dashboard_url"])
       .set("nodes", alive)
       .set("workers", status["workers"]);
+  if (!status["autoscaler"].text().empty()) fields.set("autoscaler", status["autoscaler"]);
+  return fields;
 }
 
 Json usage(const Json& status) {

@@ -130,7 +130,7 @@ int train(const TrainOptions& options) {
   if (!options.label) throw UsageError("say which column to predict, with --label COLUMN");
   std::vector<std::string> settings = options.models.settings();
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
-  std::optional<ScratchFolder> copies;
+  std::optional<service::ScratchFolder> copies;
   if (const int status =
           add_table_settings({{"file", options.files}, {"test", options.tests}}, copies, settings))
     return status;

@@ -27,11 +27,19 @@ function(rt_ship name)
   endforeach()
 endfunction()
 
+# rt_movable(TARGET FOLDER): the target looks for libraries in FOLDER, which is lib/rt, and in `system` below it. A copy
+# that is sent to a host has the system's libraries there. Unlike RUNPATH, RPATH also holds for their own dependencies.
+function(rt_movable target folder)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${folder};${folder}/system" BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endfunction()
+
 # rt_service(NAME SOURCES ... LINK ...): the program lib/rt/rt-NAME.
 function(rt_service name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_executable(rt-${name} ${ARG_SOURCES})
   target_link_libraries(rt-${name} PRIVATE ${ARG_LINK})
   set_target_properties(rt-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${RT_LIB_DIR}")
+  rt_movable(rt-${name} "$ORIGIN")
   install(TARGETS rt-${name} RUNTIME DESTINATION lib/rt)
 endfunction()

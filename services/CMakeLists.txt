@@ -1,3 +1,5 @@
+add_subdirectory(agent)
+add_subdirectory(autoscaler)
 add_subdirectory(control)
 add_subdirectory(dashboard)
 add_subdirectory(raylet)

@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 /// Refuses a fold that no node could hold, sooner than the scheduler would and in the command's own terms.
 void check_fold_fits(const Resources& bundle) {
   using Kind = std::optional<double> Resources::*;
+  // The scheduler knows best what an autoscaler can bring.
+  if (!future_nodes().empty()) return;
   std::vector<Node> candidates = nodes();
   const auto narrow = [&](Kind kind, const std::string& unit, const std::string& flag,
                           const std::string& among) {

@@ -7,18 +7,8 @@
 namespace rt::cli {
 namespace {
 
-/// Longer than anyone waits, and far from where a deadline would overflow.
-constexpr double max_grace_seconds = 1e8;
-
 Amount read_amount(const std::string& text, const std::string& flag) {
   return to_amount(read_number(text, flag), flag);
-}
-
-/// Seconds, with or without their unit.
-Duration read_seconds(const std::string& text, const std::string& flag) {
-  const std::string number =
-      text.ends_with('s') && !text.ends_with("ms") ? text.substr(0, text.size() - 1) : text;
-  return from_seconds(std::min(max_grace_seconds, read_number(number, flag)));
 }
 
 uint64_t read_size(const std::string& text, const std::string& flag) {
@@ -58,6 +48,8 @@ void add_cluster_flags(Command command, ClusterFlags& flags) {
       [&node](Text text, Text flag) { node.flags.cpus = read_amount(text, flag); });
   add("--num-gpus", "N", "The node's GPUs (default: all that are visible)",
       [&node](Text text, Text flag) { node.flags.gpus = read_count(text, flag, 0, limits::gpus_per_node); });
+  add("--memory", "SIZE", "The node's memory, with its object store (default: all that it may use)",
+      [&node](Text text, Text flag) { node.flags.memory_bytes = read_size(text, flag); });
   add("--resources", "LIST", "Custom resources, as in disk=2,licence=1",
       [&node](Text text, Text) { node.flags.custom = machine::parse_resources(text); });
   add("--labels", "LIST", "The node's labels, as in zone=a,rack=7",
@@ -67,7 +59,7 @@ void add_cluster_flags(Command command, ClusterFlags& flags) {
   add("--object-store-memory", "SIZE", "The object store's size, as in 2GiB (default: 30% of memory)",
       [&node](Text text, Text flag) { node.flags.store_bytes = read_size(text, flag); });
   add("--unschedulable-grace", "SECONDS", "How long a request that no node could meet waits (default: 10)",
-      [&node](Text text, Text flag) { node.unschedulable_grace = read_seconds(text, flag); });
+      [&node](Text text, Text flag) { node.unschedulable_grace = read_duration(text, flag); });
   add("--submit-budget", "SIZE",
       "Unfinished work that one process may submit before it waits (default: 64MiB)",
       [&node](Text text, Text flag) { node.submit_budget_bytes = read_size(text, flag); });

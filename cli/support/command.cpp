@@ -43,6 +43,7 @@ struct Command::Parser {
     std::vector<std::string>* trailing = nullptr;
     std::vector<std::string>* others = nullptr;
     std::function<std::string(const std::string&)> advice;
+    std::function<std::string(const std::string&)> respell;
   };
 
   /// The innermost command that the arguments have named so far.
@@ -56,10 +57,45 @@ struct Command::Parser {
     std::string name;
     for (CLI::App* app = chosen(); app != &root; app = app->get_parent())
       name.insert(0, " " + app->get_name());
+    const auto is_meant = [&](const CLI::App* app) { return app->get_name() == first_word; };
+    if (name.empty() && !root.get_subcommands(is_meant).empty()) name = " " + first_word;
     return "rt" + name;
   }
 
-  int run(const std::vector<std::string>& words) {
+  /// For a subcommand that takes a program: respells its flags, and puts `--` before the program.
+  std::vector<std::string> set_program_apart(const std::vector<std::string>& words) {
+    const auto named =
+        root.get_subcommands([&](CLI::App* app) { return !words.empty() && app->get_name() == words[0]; });
+    if (named.empty() || !extras[named[0]].respell) return words;
+    const Extras& command = extras[named[0]];
+    std::vector<std::string> result{words[0]};
+    auto word = words.begin() + 1;
+    for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+      const size_t equals = word->find('=');
+      const std::string given = word->substr(0, equals);
+      const std::string name = command.respell(given);
+      const CLI::Option* option = named[0]->get_option_no_throw(name);
+      if (option == nullptr) {
+        const std::string advice = command.advice ? command.advice(name) : "";
+        throw UsageError(
+            fmt::format("`rt {}` takes no `{}`{}", words[0], given, advice.empty() ? "" : "\n  " + advice));
+      }
+      result.push_back(name);
+      if (equals != std::string::npos) {
+        if (option->get_items_expected_max() == 0) throw UsageError(given + " takes no value");
+        result.push_back(word->substr(equals + 1));
+      } else if (option->get_items_expected_max() > 0 && word + 1 != words.end()) {
+        result.push_back(*++word);
+      }
+    }
+    if (word != words.end() && *word != "--") result.emplace_back("--");
+    result.insert(result.end(), word, words.end());
+    return result;
+  }
+
+  int run(const std::vector<std::string>& given) {
+    first_word = given.empty() ? "" : given[0];
+    const std::vector<std::string> words = set_program_apart(given);
     const auto dashes = std::find(words.begin(), words.end(), "--");
     std::vector<std::string> reversed(std::make_reverse_iterator(dashes), words.rend());
     if (words.size() > 1 && !words[1].starts_with("--")) {
@@ -96,6 +132,7 @@ struct Command::Parser {
   CLI::App root{"rt runs C++ functions and objects in parallel, as tasks and actors.", "rt"};
   std::map<CLI::App*, Extras> extras;
   std::vector<CLI::Option*> lists;
+  std::string first_word;
 };
 
 int Command::main(int argc, char** argv, const std::function<void(Command)>& define) {
@@ -182,6 +219,12 @@ Command& Command::others(std::vector<std::string>& words) {
   return *this;
 }
 
+Command& Command::program(std::vector<std::string>& words,
+                          std::function<std::string(const std::string&)> respell) {
+  parser_->extras[app_].respell = std::move(respell);
+  return trailing(words);
+}
+
 Command& Command::advise(std::function<std::string(const std::string&)> advice) {
   parser_->extras[app_].advice = std::move(advice);
   return *this;
@@ -201,6 +244,19 @@ double read_number(const std::string& text, const std::string& what) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error == std::errc() && *end == '\0' && std::isfinite(number) && number >= 0) return number;
   throw Failure(fmt::format("{} is `{}`, but must be a number of 0 or more", what, text));
+}
+
+Duration read_duration(const std::string& text, const std::string& what) {
+  // Longer than anyone waits, and far from where a deadline would overflow.
+  constexpr double longest_seconds = 1e8;
+  const std::map<std::string, double> units{{"", 1},     {"s", 1},    {"m", 60},
+                                            {"min", 60}, {"h", 3600}, {"d", 86400}};
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && units.contains(end) && std::isfinite(number) && number >= 0)
+    return from_seconds(std::min(longest_seconds, number * units.at(end)));
+  throw Failure(
+      fmt::format("{} is `{}`, but must be a number of seconds, or a time such as 10min or 4h", what, text));
 }
 
 }  // namespace rt::cli

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/failure.hpp"
+#include "base/time.hpp"
 
 namespace CLI {
 class App;
@@ -61,6 +62,9 @@ class Command {
   Command& trailing(std::vector<std::string>& words);
   /// Takes, in order, every word that is none of this command's own flags. It then has no `argument`.
   Command& others(std::vector<std::string>& words);
+  /// Takes the words from the first that is neither a flag nor a flag's value, or after `--`. Each flag
+  /// before them goes through `respell`, which gives the name that this command has for it.
+  Command& program(std::vector<std::string>& words, std::function<std::string(const std::string&)> respell);
   /// Gives advice on a word that the command does not take, or "" if it has none.
   Command& advise(std::function<std::string(const std::string&)> advice);
   /// What the command does. It returns the exit status.
@@ -77,5 +81,7 @@ class Command {
 /// These throw a Failure that names `what`.
 uint64_t read_count(const std::string& text, const std::string& what, uint64_t least, uint64_t most);
 double read_number(const std::string& text, const std::string& what);
+/// Seconds, or a number with the unit s, min (or m), h or d.
+Duration read_duration(const std::string& text, const std::string& what);
 
 }  // namespace rt::cli

@@ -60,7 +60,7 @@ class Streams {
 
 class Follower {
  public:
-  Follower(kj::AsyncIoContext& io, JobId job, proto::Attachment::Client attachment, bool fold,
+  Follower(kj::AsyncIoContext& io, JobId job, proto::Attachment::Client attachment, const JobRequest& request,
            const Interrupt& interrupt)
       : io_(io),
         job_(job),
@@ -68,8 +68,12 @@ class Follower {
         interrupt_(interrupt),
         interrupted_(service::when_readable(io.unixEventPort, interrupt.fd()).fork()),
         streams_(interrupt),
-        printer_([this](LogStream stream, std::string_view text) { streams_.write(stream, text); },
-                 fold ? service::LogPrinter::Folding::on : service::LogPrinter::Folding::off) {}
+        printer_(
+            [this, &request](LogStream stream, std::string_view text) {
+              if (request.tap) request.tap(stream, text);
+              streams_.write(stream, text);
+            },
+            request.fold ? service::LogPrinter::Folding::on : service::LogPrinter::Folding::off) {}
 
   int run() {
     while (!outcome_) {
@@ -158,9 +162,9 @@ class Follower {
 
 }  // namespace
 
-int follow_job(kj::AsyncIoContext& io, JobId job, proto::Attachment::Client attachment, bool fold,
-               const Interrupt& interrupt) {
-  return Follower(io, job, kj::mv(attachment), fold, interrupt).run();
+int follow_job(kj::AsyncIoContext& io, JobId job, proto::Attachment::Client attachment,
+               const JobRequest& request, const Interrupt& interrupt) {
+  return Follower(io, job, kj::mv(attachment), request, interrupt).run();
 }
 
 }  // namespace rt::cli

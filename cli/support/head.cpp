@@ -1,24 +1,38 @@
 #include "support/head.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 
 #include "base/failure.hpp"
-#include "service/install.hpp"
-#include "service/process.hpp"
-#include "service/report.hpp"
-#include "service/sockets.hpp"
+#include "network/probe.hpp"
+#include "support/hosts_record.hpp"
 #include "support/joined_home.hpp"
 
 namespace rt::cli {
+namespace {
+
+std::optional<service::ClusterInfo> head_elsewhere(const service::Home& home) {
+  const std::optional<HostsRecord> record = HostsRecord::read(home);
+  if (!record) return std::nullopt;
+  const service::Endpoint head = service::Endpoint::parse(record->address);
+  const network::Reach reach = network::probe({{head.host, head.port}}, 5s).at(0);
+  if (reach.succeeded()) return service::ClusterInfo{record->address};
+  if (record->has_expired()) return std::nullopt;
+  throw Failure(
+      fmt::format("the head that `rt up` started does not answer at {}: {}\n  `rt down` removes what is left "
+                  "of that cluster",
+                  record->address, reach.error));
+}
+
+}  // namespace
 
 std::optional<service::ClusterInfo> find_head(const service::Home& home) {
   const char* address = std::getenv("RT_ADDRESS");
-  if (address == nullptr || *address == '\0') return service::find_cluster(home);
+  if (address == nullptr || *address == '\0') {
+    const std::optional<service::ClusterInfo> own = service::find_cluster(home);
+    return own ? own : head_elsewhere(home);
+  }
   service::ClusterInfo named;
   try {
     named.address = service::Endpoint::parse(address).text();
@@ -42,31 +56,6 @@ service::ClusterInfo expect_head(const service::Home& home) {
         fmt::format("no cluster is running in {}\n  start one with `rt start --head`", home.path()));
   }
   return *head;
-}
-
-StartingHead::StartingHead(const service::Settings& settings, int input, int errors) {
-  const Fd nothing = Fd::checked(::open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null");
-  Pipe report;
-  service::SpawnOptions options{.argv = service::to_arguments(settings),
-                                .descriptors = {{input >= 0 ? input : nothing.get(), STDIN_FILENO},
-                                                {nothing.get(), STDOUT_FILENO},
-                                                {errors >= 0 ? errors : nothing.get(), STDERR_FILENO},
-                                                {report.write.get(), service::report_descriptor}},
-                                .group = service::SpawnOptions::Group::own_session};
-  options.directory = "/";
-  options.argv.insert(options.argv.begin(), service::Install::of_this_program().service("supervisor"));
-  pid_ = service::spawn(options);
-  report_ = std::move(report.read);
-}
-
-void StartingHead::wait_until_ready() {
-  // The supervisor has a deadline of its own, and knows better what is late.
-  const service::Report report = service::read_report(report_, Clock::now() + 2 * service::start_timeout);
-  if (report.kind == service::Report::Kind::ready) return;
-  if (report.kind == service::Report::Kind::late) ::kill(pid_, SIGKILL);
-  const int status = service::wait_for_child(std::exchange(pid_, 0));
-  if (report.kind == service::Report::Kind::failed) throw Failure(report.message);
-  throw Failure("the head did not start: rt-supervisor " + service::describe_exit(status));
 }
 
 }  // namespace rt::cli

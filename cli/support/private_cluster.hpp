@@ -1,7 +1,8 @@
 #pragma once
 
+#include "service/lifecycle.hpp"
+#include "service/scratch.hpp"
 #include "support/head.hpp"
-#include "support/scratch.hpp"
 #include "wire/token.hpp"
 
 namespace rt::cli {
@@ -23,13 +24,13 @@ class PrivateCluster {
   std::string stop_after_loss();
 
  private:
-  ScratchFolder folder_;
+  service::ScratchFolder folder_;
   service::Home home_;
   wire::Token token_;
   /// The supervisor ends when the writing end closes, which the kernel sees to however this process dies.
   Pipe lifeline_;
   Pipe last_words_;
-  StartingHead head_;
+  service::StartingNode head_;
   bool stopped_ = false;
 };
 

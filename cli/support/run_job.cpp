@@ -39,7 +39,7 @@ struct Payload {
 std::optional<std::string> load_or_build(const std::string& path, const Interrupt& interrupt) {
   if (!is_source_file(path)) return read_library(path);
   expect_file(path);
-  const ScratchFolder folder;
+  const service::ScratchFolder folder;
   const std::string library = folder.path() + "/job.so";
   if (!compile(compiler_command({path}, library), path, interrupt)) return std::nullopt;
   return read_library(library);
@@ -118,7 +118,7 @@ int submit_and_follow(wire::Identity& identity, const service::ClusterInfo& clus
           .eagerlyEvaluate(nullptr);
   const Accepted accepted = wire::await(submitted.exclusiveJoin(kj::mv(impatience)), io.waitScope);
   is_waiting = false;
-  return follow_job(io, JobId{accepted.getJob()}, accepted.getAttachment(), request.fold, interrupt);
+  return follow_job(io, JobId{accepted.getJob()}, accepted.getAttachment(), request, interrupt);
 }
 
 int run_on_head(const service::Home& home, const service::ClusterInfo& cluster, const JobRequest& request,
@@ -148,6 +148,22 @@ int run_privately(const service::NodeSettings& node, const JobRequest& request, 
   }
 }
 
+int with_payload(const JobRequest& request, const std::function<int(const Payload&, const Interrupt&)>& run) {
+  const Interrupt interrupt;
+  try {
+    const std::string& folder = request.flags.working_dir;
+    Payload payload{.files = folder.empty() ? "" : service::pack_folder(folder)};
+    std::optional<std::string> library = load_or_build(request.path, interrupt);
+    if (!library) return interrupt.exit_status();
+    payload.library = std::move(*library);
+    return run(payload, interrupt);
+  } catch (const Failure&) {
+    // Whatever broke on the way out, the user asked for the job to end, and dropping the link has ended it.
+    if (interrupt.happened()) return interrupt.exit_status();
+    throw;
+  }
+}
+
 }  // namespace
 
 int run_job(const JobRequest& request, const ClusterFlags& flags) {
@@ -166,20 +182,17 @@ int run_job(const JobRequest& request, const ClusterFlags& flags) {
                     "  to use the cluster that it had joined, run `{}`, or set RT_ADDRESS\n",
                     home.path(), *rejoin));
   }
-  const Interrupt interrupt;
-  try {
-    const std::string& folder = request.flags.working_dir;
-    Payload payload{.files = folder.empty() ? "" : service::pack_folder(folder)};
-    std::optional<std::string> library = load_or_build(request.path, interrupt);
-    if (!library) return interrupt.exit_status();
-    payload.library = std::move(*library);
+  return with_payload(request, [&](const Payload& payload, const Interrupt& interrupt) {
     return head ? run_on_head(home, *head, request, payload, interrupt)
                 : run_privately(flags.node, request, payload, interrupt);
-  } catch (const Failure&) {
-    // Whatever broke on the way out, the user asked for the job to end, and dropping the link has ended it.
-    if (interrupt.happened()) return interrupt.exit_status();
-    throw;
-  }
+  });
+}
+
+int run_job_at(const std::string& address, const wire::Token& token, const JobRequest& request) {
+  return with_payload(request, [&](const Payload& payload, const Interrupt& interrupt) {
+    wire::Identity identity(token);
+    return submit_and_follow(identity, {address}, request, payload, interrupt);
+  });
 }
 
 }  // namespace rt::cli

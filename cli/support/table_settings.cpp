@@ -8,7 +8,7 @@
 
 namespace rt::cli {
 
-int add_table_settings(const NamedTables& tables, std::optional<ScratchFolder>& copies,
+int add_table_settings(const NamedTables& tables, std::optional<service::ScratchFolder>& copies,
                        std::vector<std::string>& settings) {
   // A pipe that is named twice can still be read only once.
   std::map<std::string, std::string> copy_of;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <rt/table/csv.hpp>
 
-#include "support/scratch.hpp"
+#include "service/scratch.hpp"
 
 namespace rt::cli {
 
@@ -13,7 +13,7 @@ using NamedTables = std::vector<std::pair<std::string, std::vector<std::string>>
 
 /// A pipe cannot reach the job, so it gets a copy. Returns the exit status if that was interrupted, or else
 /// 0.
-int add_table_settings(const NamedTables& tables, std::optional<ScratchFolder>& copies,
+int add_table_settings(const NamedTables& tables, std::optional<service::ScratchFolder>& copies,
                        std::vector<std::string>& settings);
 
 void add_csv_settings(const table::CsvOptions& csv, std::vector<std::string>& settings);

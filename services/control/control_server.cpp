@@ -54,6 +54,7 @@ class ControlServer final : public proto::Control::Server {
       results.setEpoch(cluster.epoch);
       const std::string& bound = parts_.settings.dashboard_address;
       results.setDashboardUrl(wire::text(service::dashboard_url(parts_.settings)));
+      results.setAutoscaler(wire::text(autoscaler_note_));
       results.setDashboardIsLocal(bound.empty() || service::Endpoint::parse(bound).is_loopback());
     });
   }
@@ -117,6 +118,12 @@ class ControlServer final : public proto::Control::Server {
     auto params = context.getParams();
     return ask(DrainNode{NodeId{params.getNode()},
                          std::chrono::milliseconds(std::min(params.getWithinMs(), max_drain_ms))});
+  }
+
+  kj::Promise<void> setOutlook(SetOutlookContext context) override {
+    auto outlook = ipc::from_bytes<talk::Outlook>(wire::view(context.getParams().getOutlook()));
+    autoscaler_note_ = outlook.note;
+    return ask(SetOutlook{std::move(outlook)});
   }
 
   kj::Promise<void> listNodes(ListNodesContext context) override {
@@ -213,6 +220,7 @@ class ControlServer final : public proto::Control::Server {
   }
 
   ServerParts parts_;
+  std::string autoscaler_note_;
 };
 
 }  // namespace

@@ -53,13 +53,10 @@ Gate::Gate(const wire::Token& token, const service::Settings& settings, const Ce
 
 bool Gate::is_own_host(const std::string& header) const {
   const std::string host = host_of(header);
-  const auto is_among = [&](const std::vector<std::string>& hosts) {
-    return std::ranges::find(hosts, host) != hosts.end();
-  };
   if (host.empty()) return false;
-  return service::Endpoint{host}.is_loopback() || is_among(names_) ||
+  return service::Endpoint{host}.is_loopback() || std::ranges::count(names_, host) > 0 ||
          (certificate_ != nullptr && certificate_->covers(host)) ||
-         (is_exposed_ && is_among(service::interface_addresses()));
+         (is_exposed_ && std::ranges::count(service::interfaces(), host, &service::Interface::address) > 0);
 }
 
 std::optional<routes::Response> Gate::check_source(const Headers& headers) const {

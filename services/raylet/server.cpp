@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "ipc/codec.hpp"
 #include "listings.hpp"
 #include "log_lines.hpp"
 #include "wire/convert.hpp"
@@ -149,6 +150,7 @@ class Server final : public proto::Raylet::Server {
     status.setSentBytes(now.sent_bytes);
     status.setWorkers(now.workers);
     status.setOverheadCpus(now.overhead_cpus);
+    status.setUsage(wire::data(ipc::to_bytes(now.usage)));
     samples_.write(status);
     wire::write(status.initPendingDemand(now.pending.size()), now.pending);
     return kj::READY_NOW;

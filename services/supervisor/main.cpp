@@ -2,7 +2,8 @@
 //
 // - Detached, it reports on descriptor 3 as a service does, and then logs to a file.
 // - With --block as its first argument, it has replaced `rt start`, and prints for itself.
-// - For a private cluster, it reports likewise, ends when its standard input closes, and removes its home.
+// - For a private cluster or a tied node, it reports likewise, ends when its standard input closes, and
+// removes its home.
 #include <unistd.h>
 
 #include <cstdio>
@@ -19,9 +20,9 @@ void supervise(const service::Settings& settings, bool blocks, Fd& report) {
   const Signals signals;
   const service::Home home(settings.home);
   Tenancy tenancy(settings);
-  Supervisor supervisor(settings, signals, settings.is_private ? STDIN_FILENO : -1);
+  Supervisor supervisor(settings, signals, settings.is_temporary() ? STDIN_FILENO : -1);
   tenancy.furnish();
-  if (!blocks && !settings.is_private) ::dup2(open_service_log(home, "supervisor").get(), STDERR_FILENO);
+  if (!blocks && !settings.is_temporary()) ::dup2(open_service_log(home, "supervisor").get(), STDERR_FILENO);
 
   supervisor.start();
   tenancy.settle();
@@ -49,7 +50,7 @@ int run(std::vector<std::string> arguments) {
     if (service::report_failure(report, error.what())) return 1;
     if (blocks || settings.home.empty()) {
       std::fprintf(stderr, "error: %s\n", error.what());
-    } else if (settings.is_private) {
+    } else if (settings.is_temporary()) {
       std::fputs(error.what(), stderr);
     } else {
       log_warning(error.what());

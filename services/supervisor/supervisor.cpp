@@ -56,6 +56,7 @@ Supervisor::Supervisor(service::Settings settings, const Signals& signals, int l
   if (control) children_.emplace_back("control", settings, std::move(control));
   children_.emplace_back("raylet", settings, std::move(raylet));
   if (dashboard) children_.emplace_back("dashboard", settings, std::move(dashboard));
+  if (!settings.autoscaler.empty()) children_.emplace_back("autoscaler", settings, Fd());
 }
 
 Supervisor::~Supervisor() {
@@ -80,9 +81,7 @@ bool Supervisor::wait(std::vector<pollfd>& watched, Instant deadline) const {
   const size_t first_own = watched.size();
   watched.push_back({.fd = signals_.stop.get(), .events = POLLIN});
   watched.push_back({.fd = lifeline_, .events = POLLIN});
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-  const int timeout_ms = deadline == never ? -1 : static_cast<int>(std::max<int64_t>(0, left.count()));
-  if (::poll(watched.data(), watched.size(), timeout_ms) < 0 && errno != EINTR)
+  if (::poll(watched.data(), watched.size(), milliseconds_until(deadline)) < 0 && errno != EINTR)
     fail_with_errno("cannot wait");
   return watched[first_own].revents == 0 && watched[first_own + 1].revents == 0;
 }

@@ -49,7 +49,7 @@ Tenancy::Tenancy(service::Settings settings) : settings_(std::move(settings)), h
 
 Tenancy::~Tenancy() {
   clear();
-  if (settings_.is_private) service::remove_tree(home_.path());
+  if (settings_.is_temporary()) service::remove_tree(home_.path());
   for (const std::string& path : new_paths_) service::remove_tree(path);
 }
 

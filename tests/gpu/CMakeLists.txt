@@ -22,7 +22,7 @@ foreach(job results scenarios)
   target_link_libraries(gpu_${job} PRIVATE rt_cuda_headers ${CMAKE_DL_LIBS})
 endforeach()
 
-rt_test(gpu_stand_in LABEL cluster SOURCES backend_test.cpp results_test.cpp ../cluster/nodes/hosts.cpp
+rt_test(gpu_stand_in LABEL cluster SOURCES backend_test.cpp results_test.cpp
   LINK rt_test_sandbox)
 target_compile_definitions(test_gpu_stand_in PRIVATE RESULTS="$<TARGET_FILE:gpu_results>"
   SCENARIOS="$<TARGET_FILE:gpu_scenarios>" GPU_CHECK="$<TARGET_FILE:gpu_check>" FAKE_NVML="$<TARGET_FILE:fake_nvml>"

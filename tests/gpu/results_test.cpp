@@ -1,6 +1,6 @@
 // Every collective against the serial reference, through the NCCL back end on the stand-ins.
-#include "cluster/nodes/hosts.hpp"
 #include "rig.hpp"
+#include "support/hosts.hpp"
 
 namespace rt::test {
 namespace {

@@ -102,7 +102,9 @@ bool Crew::grow() {
   size = copies_that_fit({.cpus = bundle.cpus, .memory = bundle.memory},
                          {.cpus = std::max(0.0, unheld_cpus), .memory = std::max<int64_t>(0, memory)}, size);
   // With nothing running, one member waits its turn, or fails with the reason why it never can.
-  if (size == 0 && !seats_.empty()) return true;
+  // One that waits also makes an autoscaler add a node.
+  const auto would_fit = [&](const Node& node) { return copies_that_fit(bundle, node.total, 1) == 1; };
+  if (size == 0 && !seats_.empty() && std::ranges::none_of(rt::future_nodes(), would_fit)) return true;
   hire(*entrant, std::max(size, 1));
   return false;
 }

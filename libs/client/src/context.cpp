@@ -48,11 +48,11 @@ rt_status rt_get_context(rt_context* context) {
   });
 }
 
-rt_status rt_nodes(void (*visit)(void*, const rt_node*), void* context) {
+static rt_status visit_nodes(ipc::Ask::For which, void (*visit)(void*, const rt_node*), void* context) {
   return guarded([&] {
     Session& session = Session::current();
     Lock lock = session.lock();
-    const ipc::Answer answer = session.ask(lock, ipc::Ask{.what = ipc::Ask::For::nodes});
+    const ipc::Answer answer = session.ask(lock, ipc::Ask{.what = which});
     lock.unlock();
     for (const ipc::NodeResources& node : answer.nodes) {
       std::vector<rt_custom_resource> total_custom;
@@ -66,6 +66,14 @@ rt_status rt_nodes(void (*visit)(void*, const rt_node*), void* context) {
       visit(context, &plain);
     }
   });
+}
+
+rt_status rt_nodes(void (*visit)(void*, const rt_node*), void* context) {
+  return visit_nodes(ipc::Ask::For::nodes, visit, context);
+}
+
+rt_status rt_future_nodes(void (*visit)(void*, const rt_node*), void* context) {
+  return visit_nodes(ipc::Ask::For::future_nodes, visit, context);
 }
 
 rt_status rt_publish(const void* record, size_t size) {

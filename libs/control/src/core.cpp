@@ -20,6 +20,11 @@ Answer on_request(State& state, Describe&) { return state.cluster; }
 Answer on_request(State& state, ListNodes&) { return state.nodes.all(); }
 Answer on_request(State& state, ListJobs& request) { return state.jobs.newest(request.limit); }
 
+Answer on_request(State& state, SetOutlook& request) {
+  state.outlook = std::move(request.outlook);
+  return Nothing{};
+}
+
 Answer on_request(State& state, GetNode& request) {
   const NodeRecord* node = state.nodes.find(request.node);
   return node != nullptr ? std::vector{*node} : std::vector<NodeRecord>();

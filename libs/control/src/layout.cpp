@@ -156,6 +156,14 @@ bool Supply::take(const Bundle& bundle) {
   return true;
 }
 
+Slot future_slot(const talk::Outlook& outlook, uint32_t index) {
+  constexpr int64_t ample_bytes = int64_t{1} << 50;
+  Bundle total = outlook.total;
+  if (total.memory_bytes == 0) total.memory_bytes = ample_bytes;
+  if (total.gpus > 0 && total.gpu_memory_bytes == 0) total.gpu_memory_bytes = ample_bytes;
+  return {{NodeId{UINT32_MAX - index}, 1}, Supply(total, total)};
+}
+
 std::optional<uint32_t> Layout::stuck() const {
   const auto found = std::ranges::find(owners, Owner{});
   return found == owners.end() ? std::nullopt : std::optional<uint32_t>(found - owners.begin());

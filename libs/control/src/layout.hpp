@@ -43,6 +43,9 @@ struct Slot {
   bool is_asker = false;
 };
 
+/// One of the outlook's nodes. `index` tells them apart, and from every real node.
+Slot future_slot(const talk::Outlook& outlook, uint32_t index);
+
 struct Layout {
   /// One for each of the plan's bundles, or `Owner{}` for one that has no place.
   std::vector<Owner> owners;

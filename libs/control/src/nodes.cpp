@@ -102,7 +102,8 @@ Answer on_request(State& state, DrainNode& request) {
 talk::Answer on_question(State& state, Owner asker, const talk::Heartbeat& heartbeat) {
   if (talk::Candidate* node = state.roster.find(asker)) node->free = heartbeat.free;
   talk::Pulse pulse{.deaths_mark = (state.cluster.epoch << 32) | state.synced_deaths,
-                    .live_nodes = static_cast<uint32_t>(state.nodes.live_count())};
+                    .live_nodes = static_cast<uint32_t>(state.nodes.live_count()),
+                    .outlook = state.outlook};
   if (const auto found = state.drain_deadlines.find(asker); found != state.drain_deadlines.end()) {
     pulse.drain_within = std::max<Duration>(0s, found->second - state.now);
   }

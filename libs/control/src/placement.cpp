@@ -12,7 +12,12 @@ constexpr size_t max_busy_candidates = 4;
 /// In a large cluster, a plan chooses among this many more nodes than it could use.
 constexpr size_t spare_choices = 8;
 
-enum class Basis : uint8_t { free_now, as_if_idle };
+enum class Basis : uint8_t { free_now, as_if_idle, idle_and_grown };
+
+bool is_promised(const talk::Outlook& outlook, const Bundle& bundle, const Labels& labels) {
+  return outlook.nodes > 0 && has_labels(outlook.labels, "", labels) &&
+         future_slot(outlook, 0).supply.take(bundle);
+}
 
 /// What one node must have at least, to hold all of `todo`.
 Bundle sum_of(const talk::Plan& plan, std::span<const uint32_t> todo) {
@@ -33,15 +38,16 @@ Bundle sum_of(const talk::Plan& plan, std::span<const uint32_t> todo) {
 /// Chooses the nodes over which a plan's bundles are laid.
 class Planner {
  public:
-  Planner(Roster& roster, Owner asker, const talk::Plan& plan)
-      : roster_(roster), asker_(asker), plan_(plan), todo_(unplaced(plan)) {}
+  Planner(Roster& roster, const talk::Outlook& outlook, Owner asker, const talk::Plan& plan)
+      : roster_(roster), outlook_(outlook), asker_(asker), plan_(plan), todo_(unplaced(plan)) {}
 
   /// No owners if there is no plan now.
   std::pair<std::vector<Owner>, std::optional<talk::Misfit>> decide() {
     if (todo_.empty()) return {plan_.placed, {}};
     for (uint32_t i = 0; i < plan_.bundles.size(); ++i) {
       if (plan_.placed[i] == Owner{} &&
-          !roster_.could_fit(plan_.bundles[i], plan_.labels, Reach::all_nodes)) {
+          !roster_.could_fit(plan_.bundles[i], plan_.labels, Reach::all_nodes) &&
+          !is_promised(outlook_, plan_.bundles[i], plan_.labels)) {
         return {{}, misfit(i, plan_.bundles[i])};
       }
     }
@@ -54,6 +60,7 @@ class Planner {
     if (!now.stuck()) return {now.owners, {}};
     const Layout idle = attempt(Reach::all_nodes, Basis::as_if_idle);
     if (const std::optional<uint32_t> stuck = idle.stuck()) {
+      if (outlook_.nodes > 0 && !attempt(Reach::all_nodes, Basis::idle_and_grown).stuck()) return {};
       return {{}, is_strict_pack() ? packing_misfit() : misfit(*stuck, plan_.bundles[*stuck])};
     }
     return {plan_.has_waited ? idle.owners : std::vector<Owner>(), {}};
@@ -96,7 +103,7 @@ class Planner {
       if (node == nullptr) continue;
       Slot& slot = add(*node);
       ++slot.held;
-      if (basis == Basis::as_if_idle) slot.supply.take(plan_.bundles[i]);
+      if (basis != Basis::free_now) slot.supply.take(plan_.bundles[i]);
     }
     if (is_strict_pack() && todo_.size() < plan_.bundles.size())
       return lay_out(plan_, todo_, std::move(slots));
@@ -118,10 +125,15 @@ class Planner {
         (reach == Reach::all_nodes || asker->total.gpus == 0)) {
       add(*asker);
     }
+    if (basis == Basis::idle_and_grown && has_labels(outlook_.labels, "", plan_.labels)) {
+      for (uint32_t i = 0; i < std::min<size_t>(outlook_.nodes, todo_.size()); ++i)
+        slots.push_back(future_slot(outlook_, i));
+    }
     return lay_out(plan_, todo_, std::move(slots));
   }
 
   Roster& roster_;
+  const talk::Outlook& outlook_;
   Owner asker_;
   const talk::Plan& plan_;
   std::vector<uint32_t> todo_;
@@ -140,6 +152,7 @@ talk::Answer on_question(State& state, Owner asker, const talk::FindRoom& reques
   const auto& [bundle, labels, has_waited] = request;
   talk::Room room;
   if (!roster.could_fit(bundle, labels, Reach::all_nodes)) {
+    if (is_promised(state.outlook, bundle, labels)) return room;
     // An asker that drains is not on the roster.
     const NodeInfo& own = state.nodes.find(asker.node)->info;
     if (!fits(bundle, own.resources) || !has_labels(own.labels, own.name, labels)) {
@@ -175,7 +188,7 @@ talk::Answer on_question(State& state, Owner asker, const talk::Plan& asked) {
   talk::Plan plan = asked;
   if (plan.placed.empty()) plan.placed.resize(plan.bundles.size());
   if (!is_sound(plan)) return talk::Planned{};
-  auto [owners, misfit] = Planner(state.roster, asker, plan).decide();
+  auto [owners, misfit] = Planner(state.roster, state.outlook, asker, plan).decide();
   talk::Planned planned{.misfit = std::move(misfit)};
   for (size_t i = 0; i < owners.size(); ++i) {
     if (plan.placed[i] == Owner{}) subtract(state.roster.find(owners[i])->free, plan.bundles[i]);

@@ -39,6 +39,7 @@ struct State {
   NameTable names;
 
   Roster roster;
+  talk::Outlook outlook;
   Watch watch;
   std::map<Owner, Instant> drain_deadlines;
   /// In this epoch.

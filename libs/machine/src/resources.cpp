@@ -54,20 +54,20 @@ Amount default_system_cpus(Amount cpus) {
 
 NodeResources node_resources(const NodeFlags& flags, const Machine& machine) {
   const Amount cpus = flags.cpus.value_or(machine.cpus);
+  const auto memory_bytes = static_cast<int64_t>(flags.memory_bytes.value_or(machine.memory_bytes));
   NodeResources node{.system_cpus = flags.system_cpus.value_or(default_system_cpus(cpus)),
                      .work_cores = machine.cores,
                      .gpus = choose_gpus(flags.gpus, machine.gpus),
-                     .store_bytes = choose_store_bytes(flags.store_bytes, machine.memory_bytes),
+                     .store_bytes = choose_store_bytes(flags.store_bytes, memory_bytes),
                      .labels = flags.labels};
   if (node.system_cpus > 0 && node.system_cpus >= cpus) {
     throw Failure(fmt::format("--system-cpus is {}, which leaves none of the node's {} for work\n  lower it",
                               to_units(node.system_cpus), counted(to_units(cpus), "CPU")));
   }
-  node.total = {
-      .cpus = cpus - node.system_cpus,
-      .gpus = static_cast<Amount>(node.gpus.size()) * one_unit,
-      .memory_bytes = std::max<int64_t>(0, machine.memory_bytes - static_cast<int64_t>(node.store_bytes)),
-      .custom = flags.custom};
+  node.total = {.cpus = cpus - node.system_cpus,
+                .gpus = static_cast<Amount>(node.gpus.size()) * one_unit,
+                .memory_bytes = std::max<int64_t>(0, memory_bytes - static_cast<int64_t>(node.store_bytes)),
+                .custom = flags.custom};
   for (const Gpu& gpu : node.gpus) {
     node.total.gpu_memory_bytes = std::max(node.total.gpu_memory_bytes, gpu.memory_bytes);
   }

@@ -25,6 +25,7 @@ bool answers(const talk::Question& question, const talk::Answer& answer) {
 void on_pulse(State& state, const talk::Pulse& pulse) {
   Cluster& cluster = state.cluster;
   cluster.live_nodes = pulse.live_nodes;
+  cluster.outlook = pulse.outlook;
   if (pulse.drain_within && !std::exchange(cluster.is_draining, true))
     cluster.drain_deadline = state.now + *pulse.drain_within;
   if (std::exchange(cluster.deaths_mark, pulse.deaths_mark) == pulse.deaths_mark) return;
@@ -103,6 +104,18 @@ void send_heartbeat(State& state) {
   state.cluster.has_changed_load = false;
   if (state.cluster.is_linked)
     state.out.effects.emplace_back(AskControl{heartbeat_ticket, talk::Heartbeat{state.supply.remaining()}});
+}
+
+void answer_future_nodes(State& state, const Worker& worker, ipc::RequestId request) {
+  const talk::Outlook& outlook = state.cluster.outlook;
+  ipc::Answer answer{.request = request};
+  answer.nodes.resize(outlook.nodes, {"", outlook.total, outlook.total, outlook.labels});
+  state.out.send(worker.id, answer);
+}
+
+std::string autoscaler_remark(const State& state) {
+  const std::string& note = state.cluster.outlook.note;
+  return note.empty() ? "" : "\n  the autoscaler " + note;
 }
 
 void answer_nodes(State& state, const Worker& worker, ipc::RequestId request) {

@@ -28,6 +28,13 @@ void move_resting_actors(State& state) {
   }
 }
 
+void answer_if_evacuated(State& state, Owner draining) {
+  Peer* peer = peer_of(state, draining);
+  if (peer != nullptr && --peer->evacuations == 0) post(state, *peer, letter::Evacuate{true});
+}
+
+}  // namespace
+
 /// What this node owns would be lost with it, so it stays while any other node holds some of that.
 bool has_work(const State& state) {
   const auto is_busy = [](const auto& entry) {
@@ -42,13 +49,6 @@ bool has_work(const State& state) {
   return std::ranges::any_of(state.cluster.peers, is_busy) || std::ranges::any_of(state.jobs, runs_here) ||
          std::ranges::any_of(state.workers, is_working);
 }
-
-void answer_if_evacuated(State& state, Owner draining) {
-  Peer* peer = peer_of(state, draining);
-  if (peer != nullptr && --peer->evacuations == 0) post(state, *peer, letter::Evacuate{true});
-}
-
-}  // namespace
 
 bool is_about_to_move(const State& state, const Actor& actor) {
   // A call that will reply later may be waiting for another, so calls go on until there is none.

@@ -21,6 +21,7 @@ void on_release(State& state, Worker& worker, ObjectId id) {
 void on_ask(State& state, const Worker& worker, const ipc::Ask& ask) {
   // The answer vouches for all earlier messages, and so for what they set off.
   propagate(state);
+  if (ask.what == ipc::Ask::For::future_nodes) return answer_future_nodes(state, worker, ask.request);
   if (ask.what == ipc::Ask::For::nodes) return answer_nodes(state, worker, ask.request);
   ipc::Answer answer{.request = ask.request};
   if (ask.what == ipc::Ask::For::serials) answer.number = ++state.last_serial_block * serials_per_block;

@@ -147,6 +147,21 @@ void list_demands(const State& state, Pager& pager) {
   }
 }
 
+control::talk::Usage usage_of(const State& state) {
+  // What waits for less than this is about to start, and no reason for another node.
+  constexpr Duration lasting_wait = 1s;
+  control::talk::Usage usage{has_work(state) || !state.reservations.empty(), state.last_sequence};
+  usage.has_outlook = !state.cluster.outlook.note.empty();
+  for (const Demand* demand : state.queue.active()) {
+    const Need& need = *demand->need;
+    if (need.is_for_guests || demand->reservation != nullptr) continue;
+    const Task& first = *demand->front(false);
+    if (state.now - first.queued_at < lasting_wait) continue;
+    usage.wants.push_back({need.bundles, need.strategy, need.labels, demand->queued});
+  }
+  return usage;
+}
+
 }  // namespace
 
 ObjectId Pager::parse_id(const std::string& text) {
@@ -169,6 +184,7 @@ Status status_of(const State& state) {
                 static_cast<uint32_t>(state.workers.size())};
   for (const auto& [id, worker] : state.workers)
     status.overhead_cpus += worker->grant ? worker->grant->bundle->overhead_cpus : 0;
+  status.usage = usage_of(state);
   constexpr size_t most_lines = 100;
   for (const Demand* demand : state.queue.active()) {
     if (status.pending.size() == most_lines) break;

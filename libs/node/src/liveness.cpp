@@ -70,7 +70,9 @@ void sweep_demand(State& state, Demand& demand) {
     const std::string obstacle = lasting_obstacle(state, demand);
     demand.is_reported = !obstacle.empty();
     if (demand.is_reported)
-      notify(state, *head.job, fmt::format("{} is still waiting: {}", describe_request(head), obstacle));
+      notify(state, *head.job,
+             fmt::format("{} is still waiting: {}{}", describe_request(head), obstacle,
+                         autoscaler_remark(state)));
   }
 }
 

@@ -149,7 +149,7 @@ void judge(State& state, Demand& demand, const std::optional<control::talk::Misf
     demand.impossible_since = state.now;
     demand.is_reported = false;
   }
-  demand.impossibility = misfit ? explain_misfit(*demand.need, *misfit) : "";
+  demand.impossibility = misfit ? explain_misfit(*demand.need, *misfit) + autoscaler_remark(state) : "";
 }
 
 void judge_alone(State& state, Demand& demand) {

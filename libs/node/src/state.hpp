@@ -107,6 +107,7 @@ struct Cluster {
   std::optional<uint64_t> deaths_mark;
   /// 0 until the first answer.
   uint32_t live_nodes = 0;
+  control::talk::Outlook outlook;
   /// The last list of nodes, for `rt::nodes` and for placing tasks while the control store is away.
   std::vector<control::talk::Candidate> last_nodes;
   bool has_exited = false;
@@ -195,7 +196,7 @@ struct State {
     const auto found = jobs.find(id);
     return found == jobs.end() ? id : found->second.shown_id();
   }
-  bool is_alone() const { return cluster.live_nodes == 1; }
+  bool is_alone() const { return cluster.live_nodes == 1 && cluster.outlook.nodes == 0; }
 };
 
 }  // namespace rt::node

@@ -418,11 +418,16 @@ void on_control_answer(State& state, uint64_t ticket, control::talk::Answer& ans
 Instant next_heartbeat(const State& state);
 void send_heartbeat(State& state);
 void answer_nodes(State& state, const Worker& worker, ipc::RequestId request);
+void answer_future_nodes(State& state, const Worker& worker, ipc::RequestId request);
+/// A further line for a notice about work that waits, or nothing.
+std::string autoscaler_remark(const State& state);
 
 // drain.cpp
 
 /// It takes no more calls here, and goes on elsewhere once it is at rest.
 bool is_about_to_move(const State& state, const Actor& actor);
+/// Whether a drain would have to wait for something.
+bool has_work(const State& state);
 /// True if there is more to do at a later sweep.
 bool sweep_drain(State& state);
 void on_letter(State& state, Peer& from, const letter::Evacuate& evacuate);

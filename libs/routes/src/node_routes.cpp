@@ -55,6 +55,7 @@ kj::Promise<Response> status(Head& head, const Call&) {
     Json cluster = Json::object();
     cluster.set("address", head.address)
         .set("dashboard_url", dashboard_url(reply, head.address))
+        .set("autoscaler", wire::read(reply.getAutoscaler()))
         .set("version", RT_VERSION)
         .set("cluster_id", wire::read(reply.getClusterId()))
         .set("epoch", reply.getEpoch());

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <csignal>
 #include <cstring>
 
@@ -78,6 +78,13 @@ pid_t spawn(const SpawnOptions& options) {
   fail_with_errno("cannot run " + options.argv[0]);
 }
 
+void allow_many_files() {
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
 std::vector<std::string> current_environment() {
   std::vector<std::string> entries;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
@@ -112,9 +119,8 @@ bool signal_process(const Fd& process, int signal) {
 
 bool wait_readable(int fd, Instant deadline) {
   while (true) {
-    const int64_t left_ms = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
     pollfd wanted{.fd = fd, .events = POLLIN};
-    const int ready = ::poll(&wanted, 1, static_cast<int>(std::clamp<int64_t>(left_ms, 0, INT_MAX)));
+    const int ready = ::poll(&wanted, 1, milliseconds_until(deadline));
     if (ready > 0) return true;
     if (ready < 0 && errno != EINTR) fail_with_errno("cannot wait for a descriptor");
     if (Clock::now() >= deadline) return false;

@@ -20,7 +20,9 @@ std::string join_from_this_host(const Home& home, const ClusterInfo& info) {
 }
 
 std::string join_from_elsewhere(const Home& home, const ClusterInfo& info, const Endpoint& bound) {
-  std::vector<std::string> hosts = bound.is_wildcard() ? interface_addresses() : std::vector{bound.host};
+  std::vector<std::string> hosts;
+  for (const Interface& each : bound.is_wildcard() ? interfaces() : std::vector<Interface>{{"", bound.host}})
+    hosts.push_back(each.address);
   if (hosts.empty()) return join_from_this_host(home, info);
   const uint16_t port = Endpoint::parse(info.address).port;
   const std::string& host = hosts.front();

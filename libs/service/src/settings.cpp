@@ -33,6 +33,8 @@ bool apply(NodeSettings& node, const std::string& name, const std::string& value
     flags.gpus = to_number<uint32_t>(value);
   } else if (name == "--store-bytes") {
     flags.store_bytes = to_number<uint64_t>(value);
+  } else if (name == "--memory-bytes") {
+    flags.memory_bytes = to_number<uint64_t>(value);
   } else if (name == "--custom-amount") {
     const auto [resource, amount] = split_at_equals(value);
     flags.custom.push_back({resource, to_number<Amount>(amount)});
@@ -90,6 +92,8 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   }
   for (const std::string& name : settings.dashboard.names) add("dashboard-name", name);
   if (settings.is_private) arguments.emplace_back("--private");
+  if (settings.is_tied) arguments.emplace_back("--tied");
+  if (!settings.autoscaler.empty()) add("autoscaler", settings.autoscaler);
   add("raylet-address", settings.raylet_address);
   if (settings.joins) arguments.emplace_back("--joins");
   if (!settings.token_file.empty()) add("token-file", settings.token_file);
@@ -99,6 +103,7 @@ std::vector<std::string> to_arguments(const Settings& settings) {
   if (flags.system_cpus) add("system-cpu-amount", *flags.system_cpus);
   if (flags.gpus) add("gpu-count", *flags.gpus);
   if (flags.store_bytes) add("store-bytes", *flags.store_bytes);
+  if (flags.memory_bytes) add("memory-bytes", *flags.memory_bytes);
   for (const CustomAmount& item : flags.custom)
     add("custom-amount", item.name + "=" + std::to_string(item.amount));
   for (const auto& [key, value] : flags.labels) add("label", fmt::format("{}={}", key, value));
@@ -126,6 +131,10 @@ Settings from_arguments(const std::vector<std::string>& arguments) {
       settings.dashboard_address = value;
     } else if (name == "--private") {
       settings.is_private = true;
+    } else if (name == "--tied") {
+      settings.is_tied = true;
+    } else if (name == "--autoscaler") {
+      settings.autoscaler = value;
     } else if (name == "--raylet-address") {
       settings.raylet_address = value;
     } else if (name == "--joins") {

@@ -7,10 +7,12 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
+#include <map>
 
 #include "base/failure.hpp"
 #include "base/text.hpp"
@@ -61,6 +63,13 @@ std::string default_interface() {
   return "";
 }
 
+/// Bridges of containers, and tunnels. They may work, but seldom as well as the link under them.
+bool looks_virtual(std::string_view name) {
+  constexpr std::array prefixes{"docker", "br-",   "veth",    "virbr", "cni", "flannel",
+                                "cali",   "vxlan", "overlay", "tun",   "wg",  "tailscale"};
+  return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
 }  // namespace
 
 Endpoint Endpoint::parse(std::string_view text) {
@@ -93,23 +102,42 @@ std::string reachable_address(std::string_view recorded, std::string_view head) 
   return peer.is_loopback() && !known.is_loopback() ? Endpoint{known.host, peer.port}.text() : peer.text();
 }
 
-std::vector<std::string> interface_addresses() {
+std::vector<Interface> interfaces() {
   ifaddrs* all = nullptr;
   if (::getifaddrs(&all) != 0) return {};
   const std::string preferred = default_interface();
-  std::vector<std::string> hosts;
-  for (const int family : {AF_INET, AF_INET6}) {
-    const auto first = static_cast<ptrdiff_t>(hosts.size());
-    for (const ifaddrs* each = all; each != nullptr; each = each->ifa_next) {
-      if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != family) continue;
-      if ((each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP) continue;
-      const std::string host = numeric_host(*each->ifa_addr);
-      if (host.starts_with("fe80:")) continue;
-      hosts.insert(each->ifa_name == preferred ? hosts.begin() + first : hosts.end(), host);
-    }
+  std::multimap<std::tuple<bool, bool, bool, bool>, Interface> ranked;
+  for (const ifaddrs* each = all; each != nullptr; each = each->ifa_next) {
+    const int family = each->ifa_addr != nullptr ? each->ifa_addr->sa_family : AF_UNSPEC;
+    if (family != AF_INET && family != AF_INET6) continue;
+    if ((each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP) continue;
+    const std::string host = numeric_host(*each->ifa_addr);
+    if (host.starts_with("fe80:")) continue;
+    ranked.emplace(std::tuple(family == AF_INET6, each->ifa_name != preferred,
+                              (each->ifa_flags & IFF_RUNNING) == 0, looks_virtual(each->ifa_name)),
+                   Interface{each->ifa_name, host});
   }
   ::freeifaddrs(all);
-  return hosts;
+  std::vector<Interface> found;
+  found.reserve(ranked.size());
+  for (const auto& [rank, interface] : ranked) found.push_back(interface);
+  return found;
+}
+
+Dial start_dial(const Endpoint& to, int type) {
+  SocketAddress address{};
+  if (!fill(address, to)) return {Fd(), EINVAL};
+  Dial dial{Fd(::socket(address.any.sa_family, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0))};
+  const socklen_t size = address.any.sa_family == AF_INET6 ? sizeof address.v6 : sizeof address.v4;
+  if (!dial.socket || (::connect(dial.socket.get(), &address.any, size) != 0 && errno != EINPROGRESS))
+    dial.error = errno;
+  return dial;
+}
+
+std::string local_host(const Fd& socket) {
+  SocketAddress address{};
+  socklen_t size = sizeof address;
+  return ::getsockname(socket.get(), &address.any, &size) == 0 ? numeric_host(address.any) : "";
 }
 
 Listening listen_on(const Endpoint& asked, std::string_view flag) {

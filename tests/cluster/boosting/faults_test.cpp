@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "../nodes/hosts.hpp"
+#include "support/hosts.hpp"
 #include "tables.hpp"
 
 namespace rt::test {

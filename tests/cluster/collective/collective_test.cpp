@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "../nodes/hosts.hpp"
+#include "support/hosts.hpp"
 
 namespace rt::test {
 namespace {

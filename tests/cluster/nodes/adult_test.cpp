@@ -1,7 +1,7 @@
 #include <set>
 
 #include "fixtures.hpp"
-#include "hosts.hpp"
+#include "support/hosts.hpp"
 
 namespace rt::test {
 namespace {

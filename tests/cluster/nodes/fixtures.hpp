@@ -5,12 +5,10 @@
 #include <csignal>
 #include <filesystem>
 
+#include "support/checks.hpp"
 #include "support/node.hpp"
 
 namespace rt::test {
-
-/// A real process may take five times as long as is promised.
-inline constexpr int slack = 5;
 
 /// The command line that submits chores.cpp.
 inline Words chore(const Words& arguments, const Words& flags = {}) {
@@ -48,22 +46,6 @@ inline Process start_waiting(const Node& node, const Words& arguments) {
   const bool is_waiting = submitter.wait_for_output("waiting for");
   REQUIRE_MESSAGE(is_waiting, submitter.err());
   return submitter;
-}
-
-inline Result check_success(Result result) {
-  CHECK_MESSAGE(result.status == 0, result);
-  return result;
-}
-
-/// Some of what the command printed, on either stream, has `words`.
-inline void check_says(const Result& result, const std::string& words) {
-  INFO(result, "\nexpected: ", words);
-  CHECK(contains(result.out + result.err, words));
-}
-
-inline void check_failure(const Result& result, const Words& phrases) {
-  CHECK_MESSAGE(result.status != 0, result);
-  for (const std::string& words : phrases) check_says(result, words);
 }
 
 /// A head on loopback.

@@ -1,4 +1,4 @@
-#include "hosts.hpp"
+#include "support/hosts.hpp"
 
 #include "fixtures.hpp"
 

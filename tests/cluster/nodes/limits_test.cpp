@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "fixtures.hpp"
-#include "hosts.hpp"
+#include "support/hosts.hpp"
 
 namespace rt::test {
 namespace {

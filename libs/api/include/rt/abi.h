@@ -260,6 +260,8 @@ typedef struct {
   size_t label_count;
 } rt_node;
 rt_status rt_nodes(void (*visit)(void* context, const rt_node* node), void* context);
+/* Those that an autoscaler could still add. */
+rt_status rt_future_nodes(void (*visit)(void* context, const rt_node* node), void* context);
 
 /* Sends a record of a run or a metric, of up to 1 MiB, to the node that keeps the job's log. */
 rt_status rt_publish(const void* record, size_t size);

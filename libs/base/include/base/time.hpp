@@ -19,6 +19,13 @@ inline Duration from_seconds(double count) {
   return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(count));
 }
 
+/// For `poll`: rounded up, never negative, and -1 for `never`.
+inline int milliseconds_until(Instant deadline) {
+  if (deadline == never) return -1;
+  const int64_t left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+  return static_cast<int>(left < 0 ? 0 : left > INT32_MAX ? INT32_MAX : left);
+}
+
 /// The date, for display alone.
 inline int64_t unix_time_ms() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(

@@ -32,6 +32,10 @@ struct DrainNode {
   NodeId node{};
   Duration within{};
 };
+/// It is not stored: the autoscaler repeats it.
+struct SetOutlook {
+  talk::Outlook outlook;
+};
 /// Answered with the NodeRecords.
 struct ListNodes {};
 /// Answered with a list of its NodeRecord alone, or an empty one.
@@ -72,8 +76,8 @@ struct DeleteJob {
   JobId job{};
 };
 
-using Request = std::variant<Describe, RegisterNode, ResumeNode, NodeAsks, DrainNode, ListNodes, GetNode,
-                             AddJob, FinishJob, ListJobs, GetJob, DeleteJob>;
+using Request = std::variant<Describe, RegisterNode, ResumeNode, NodeAsks, DrainNode, SetOutlook, ListNodes,
+                             GetNode, AddJob, FinishJob, ListJobs, GetJob, DeleteJob>;
 
 /// The answer to a request that asks for nothing back, or that found nothing.
 struct Nothing {};

@@ -44,6 +44,36 @@ struct Misfit {
   auto fields() { return std::tie(bundle, matching_nodes, largest_name, largest_total); }
 };
 
+/// The nodes that an autoscaler could still add. Work that they could run waits, and is no misfit.
+struct Outlook {
+  uint32_t nodes = 0;
+  /// Of each. Memory and GPU memory of 0 are not known yet, and are taken to suffice.
+  Bundle total;
+  Labels labels;
+  /// What the autoscaler is doing, for those who wait. Empty if there is no autoscaler.
+  std::string note;
+  auto fields() { return std::tie(nodes, total, labels, note); }
+};
+
+/// Requests of one kind that have waited a while for room. An autoscaler gets them with a node's status.
+struct Want {
+  /// One request's.
+  std::vector<Bundle> bundles;
+  Strategy strategy = Strategy::pack;
+  Labels labels;
+  uint64_t count = 0;
+  auto fields() { return std::tie(bundles, strategy, labels, count); }
+};
+struct Usage {
+  /// It runs or holds something for a job.
+  bool is_busy = false;
+  /// Grows with each task that the node sees.
+  uint64_t tasks = 0;
+  std::vector<Want> wants;
+  bool has_outlook = false;
+  auto fields() { return std::tie(is_busy, tasks, wants, has_outlook); }
+};
+
 /// Answered with Pulse, at once: it changes nothing durable. Also sent early, when `free` has changed.
 struct Heartbeat {
   Bundle free;
@@ -56,7 +86,8 @@ struct Pulse {
   uint32_t live_nodes = 0;
   /// The node is to take no more work, and to Leave when it is done or after this long.
   std::optional<Duration> drain_within;
-  auto fields() { return std::tie(deaths_mark, live_nodes, drain_within); }
+  Outlook outlook;
+  auto fields() { return std::tie(deaths_mark, live_nodes, drain_within, outlook); }
 };
 
 /// Answered with Located, in the same order.

@@ -320,7 +320,7 @@ struct Sign {
 struct Ask {
   static constexpr Up tag = Up::ask;
   /// The Answer to `nothing` shows that all earlier messages have been handled.
-  enum class For : uint8_t { nothing, nodes, serials };
+  enum class For : uint8_t { nothing, nodes, serials, future_nodes };
   RequestId request = 0;
   For what = For::nothing;
   auto fields() { return std::tie(request, what); }

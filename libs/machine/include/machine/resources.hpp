@@ -24,6 +24,8 @@ struct NodeFlags {
   /// Sorted by name.
   std::vector<CustomAmount> custom;
   Labels labels;
+  /// The store's included.
+  std::optional<uint64_t> memory_bytes;
 };
 
 /// What a node offers, and on which cores.

@@ -61,6 +61,7 @@ struct Status {
   std::vector<std::string> pending;
   /// Of the CPUs that are granted, those that are held and not used.
   Amount overhead_cpus = 0;
+  control::talk::Usage usage;
 };
 
 class Node {

@@ -89,6 +89,13 @@ struct Settings {
   /// Further jobs wait in the queue. 0 for no limit.
   uint32_t max_running_jobs = 0;
   DashboardSettings dashboard;
+  /// As a private cluster does, the node ends when its supervisor's standard input closes, and removes its
+  /// home.
+  bool is_tied = false;
+  /// On a head that has an autoscaler, what `launch::AutoscalerSettings` writes.
+  std::string autoscaler;
+
+  bool is_temporary() const { return is_private || is_tied; }
 };
 
 std::vector<std::string> to_arguments(const Settings& settings);

@@ -36,6 +36,9 @@ struct SpawnOptions {
 /// Starts a process with no signal blocked or ignored. Throws a Failure that names the program.
 pid_t spawn(const SpawnOptions& options);
 
+/// Raises the soft limit on open files to the hard one.
+void allow_many_files();
+
 /// This process's environment, as NAME=VALUE.
 std::vector<std::string> current_environment();
 

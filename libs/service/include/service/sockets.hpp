@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "base/files.hpp"
@@ -33,9 +34,27 @@ struct Endpoint {
 /// A loopback host is the head's, which each knows by an address of its own.
 std::string reachable_address(std::string_view recorded, std::string_view head);
 
-/// The numeric addresses of this host's interfaces that are up, less loopback and link-local ones. IPv4 comes
-/// first, and within a family the interface that has the default route.
-std::vector<std::string> interface_addresses();
+struct Interface {
+  std::string name;
+  /// Numeric.
+  std::string address;
+  auto fields() { return std::tie(name, address); }
+};
+
+/// The addresses of this host's interfaces that are up, less loopback and link-local ones. IPv4 comes first.
+/// Within a family the interface that has the default route is first, and container bridges and tunnels are
+/// last.
+std::vector<Interface> interfaces();
+
+struct Dial {
+  Fd socket;
+  /// The `errno`, if it has failed already.
+  int error = 0;
+};
+/// Starts to connect to a numeric address, without waiting. `type` is SOCK_STREAM or SOCK_DGRAM.
+Dial start_dial(const Endpoint& to, int type);
+/// The numeric address of this end.
+std::string local_host(const Fd& socket);
 
 /// A socket, and the address that it got.
 struct Listening {

@@ -15,6 +15,7 @@
 #include "base/time.hpp"
 #include "wire/common.capnp.h"
 #include "wire/token.hpp"
+#include "wire/version.hpp"
 
 namespace kj {
 class TlsContext;
@@ -22,8 +23,6 @@ class TlsContext;
 
 namespace rt::wire {
 
-/// Raised when two releases can no longer talk to each other.
-inline constexpr uint32_t protocol_version = 2;
 inline constexpr Duration default_connect_timeout = 10s;
 
 inline kj::Duration to_kj(Duration duration) { return duration.count() * kj::NANOSECONDS; }

@@ -8,8 +8,9 @@ using Records = import "records.capnp";
 using import "raylet.capnp".Raylet;
 
 interface Control extends(Common.Service) {
-  describe @0 () -> (clusterId :Text, epoch :UInt64, dashboardUrl :Text, dashboardIsLocal :Bool);
-  # A local dashboard is bound to the loopback of the head's host.
+  describe @0 () -> (clusterId :Text, epoch :UInt64, dashboardUrl :Text, dashboardIsLocal :Bool,
+                     autoscaler :Text);
+  # A local dashboard is bound to the loopback of the head's host. `autoscaler` is the outlook's note.
 
   registerNode @1 (info :Records.NodeInfo, raylet :Raylet)
       -> (owner :Common.Owner, epoch :UInt64, clusterId :Text, name :Text);
@@ -58,4 +59,7 @@ interface Control extends(Common.Service) {
 
   makeSignInPath @14 () -> (path :Text);
   # After the dashboard's URL, it is a link that signs one browser in.
+
+  setOutlook @15 (outlook :Data);
+  # `ipc::to_bytes` of a `talk::Outlook`.
 }

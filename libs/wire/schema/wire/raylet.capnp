@@ -62,6 +62,8 @@ struct NodeStatus {
   overheadCpus @9 :Int64;
   # In ten-thousandths: what is kept out of `total` for the services, and what is granted but not to be used.
   load @10 :Load;
+  usage @11 :Data;
+  # `ipc::to_bytes` of a `talk::Usage`.
 
   struct Load {
     # The latest sample, whatever the cause of the load.

@@ -47,8 +47,9 @@ struct Node {
   std::map<std::string, std::string> labels{};
 };
 
-/// The nodes that take work, the caller's first.
-inline std::vector<Node> nodes() {
+namespace detail {
+
+inline std::vector<Node> list_nodes(decltype(rt_nodes)* source) {
   const auto add = [](void* list, const rt_node* node) noexcept {
     const auto convert = [](const rt_resources& from) {
       Resources to{from.cpus, from.overhead_cpus, from.gpus, from.memory_bytes, from.gpu_memory_bytes, {}};
@@ -61,8 +62,17 @@ inline std::vector<Node> nodes() {
     for (size_t i = 0; i < node->label_count; ++i) added.labels[node->labels[i].key] = node->labels[i].value;
   };
   std::vector<Node> list;
-  detail::check(rt_nodes(add, &list));
+  check(source(add, &list));
   return list;
 }
+
+}  // namespace detail
+
+/// The nodes that take work, the caller's first.
+inline std::vector<Node> nodes() { return detail::list_nodes(rt_nodes); }
+
+/// The nodes that the cluster's autoscaler could still add, if work waits for them. They have no name, and a
+/// `memory` of 0 if that is not known yet.
+inline std::vector<Node> future_nodes() { return detail::list_nodes(rt_future_nodes); }
 
 }  // namespace rt

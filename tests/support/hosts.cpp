@@ -1,4 +1,4 @@
-#include "hosts.hpp"
+#include "support/hosts.hpp"
 
 #include <fmt/core.h>
 
@@ -26,7 +26,8 @@ void run_inside(pid_t keeper, const std::string& script) {
   expect_success({script}, run(joined(entering(keeper), {"sh", "-ec", script})));
 }
 
-std::string host_setup(const std::string& name, int number, const std::string& folder, pid_t hub) {
+std::string host_setup(const std::string& name, int number, const std::string& folder, pid_t hub,
+                       const std::string& link) {
   // The decoys come first, so that whatever takes the first interface takes a wrong one.
   return fmt::format(R"(
     hostname {0}
@@ -39,10 +40,10 @@ std::string host_setup(const std::string& name, int number, const std::string& f
     ip address add 172.17.0.1/16 dev docker0
     ip link add overlay0 up type vxlan id 7 dstport 4789
     ip address add 10.244.{1}.1/24 dev overlay0
-    ip link add eth0 up type veth peer name cable{1} netns {3}
-    ip address add 10.77.0.{1}/24 dev eth0
-    if [ -e /proc/net/if_inet6 ]; then ip address add fd77::{1}/64 dev eth0 nodad; fi)",
-                     name, number, folder, hub);
+    ip link add {4} up type veth peer name cable{1} netns {3}
+    ip address add 10.77.0.{1}/24 dev {4}
+    if [ -e /proc/net/if_inet6 ]; then ip address add fd77::{1}/64 dev {4} nodad; fi)",
+                     name, number, folder, hub, link);
 }
 
 }  // namespace
@@ -58,11 +59,11 @@ bool may_make_hosts() {
   return may;
 }
 
-Host::Host(const Sandbox& box, const std::string& name, int number, pid_t hub)
+Host::Host(const Sandbox& box, const std::string& name, int number, pid_t hub, const std::string& link)
     : number_(number),
       hub_(hub),
       folder_(box.path("host")),
-      keeper_(keep_namespaces(box, host_setup(name, number, folder_, hub))),
+      keeper_(keep_namespaces(box, host_setup(name, number, folder_, hub, link))),
       access_{entering(keeper_.pid()), fmt::format("/proc/{}/root", keeper_.pid())},
       node_(box, name, folder_ + "/home", access_) {
   run_inside(hub_, fmt::format("ip link set cable{} up master hub", number_));
@@ -81,8 +82,8 @@ Words Host::prepare_to_join(const Host& head, const std::string& address) const 
 
 Network::Network() : hub_(keep_namespaces(*this, "ip link add hub up type bridge")) {}
 
-const Host& Network::add_host(const std::string& name) {
-  return hosts_.emplace_back(*this, name, static_cast<int>(hosts_.size()) + 1, hub_.pid());
+const Host& Network::add_host(const std::string& name, const std::string& link) {
+  return hosts_.emplace_back(*this, name, static_cast<int>(hosts_.size()) + 1, hub_.pid(), link);
 }
 
 }  // namespace rt::test

@@ -14,7 +14,7 @@ bool may_make_hosts();
 /// interfaces, and on one of them the same private address as every other host.
 class Host {
  public:
-  Host(const Sandbox& box, const std::string& name, int number, pid_t hub);
+  Host(const Sandbox& box, const std::string& name, int number, pid_t hub, const std::string& link);
 
   std::string ipv4() const { return "10.77.0." + std::to_string(number_); }
   std::string ipv6() const { return "fd77::" + std::to_string(number_); }
@@ -23,6 +23,8 @@ class Host {
   std::string file(const std::string& name) const { return access_.root + folder_ + "/" + name; }
   /// Throws a Failure unless the script succeeds.
   void shell(const std::string& script) const;
+  /// The command line that runs `argv` there.
+  Words command(const Words& argv) const { return joined(access_.launcher, argv); }
   /// Pulls or restores its cable at the hub's end, so that nothing tells the host.
   void set_plugged(bool is_plugged) const;
 
@@ -44,7 +46,8 @@ class Host {
 class Network : public Sandbox {
  public:
   Network();
-  const Host& add_host(const std::string& name);
+  /// `link` names its one interface that leads to the others.
+  const Host& add_host(const std::string& name, const std::string& link = "eth0");
 
  private:
   Process hub_;

@@ -6,7 +6,7 @@
 #include "base/failure.hpp"
 #include "service/home.hpp"
 
-namespace rt::cli {
+namespace rt::service {
 
 /// A new folder in TMPDIR, of mode 0700, that goes with this object.
 class ScratchFolder {
@@ -19,7 +19,7 @@ class ScratchFolder {
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() { service::remove_tree(path_); }
+  ~ScratchFolder() { remove_tree(path_); }
 
   const std::string& path() const { return path_; }
 
@@ -27,4 +27,4 @@ class ScratchFolder {
   std::string path_;
 };
 
-}  // namespace rt::cli
+}  // namespace rt::service

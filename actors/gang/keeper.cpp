@@ -1,0 +1,176 @@
+#include "keeper.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <random>
+#include <rt/api/context.hpp>
+
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "service/process.hpp"
+
+namespace rt::gang {
+namespace {
+
+/// Below the ports that the kernel hands to outgoing connections.
+constexpr int first_port = 20'000;
+constexpr int last_port = 29'999;
+constexpr int port_tries = 100;
+constexpr int signal_status = 128;
+constexpr int cannot_run_status = 126;
+constexpr int not_found_status = 127;
+/// As much as a pipe can hold.
+constexpr size_t most_at_exit_bytes = limits::mib;
+constexpr size_t most_at_once_bytes = 64 * limits::kib;
+
+std::vector<std::string> environment_with(const Variables& variables) {
+  std::map<std::string, std::string> all = variables.set;
+  for (const std::string& entry : service::current_environment()) {
+    const size_t equals = entry.find('=');
+    if (equals != std::string::npos) all.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  all.insert(variables.defaults.begin(), variables.defaults.end());
+  std::vector<std::string> entries;
+  entries.reserve(all.size());
+  for (const auto& [name, value] : all) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+Exit failure_to_start(int rank, const std::string& program, const std::string& folder, int error) {
+  std::string cause = fmt::format("could not start: cannot run `{}`: {}", program, std::strerror(error));
+  const char* path = std::getenv("PATH");
+  if (error == ENOENT && program.find('/') == std::string::npos) {
+    cause += fmt::format(
+        "\n  its PATH there is {}\n  give the program's whole path, or pass yours on with --env PATH",
+        path != nullptr ? path : "unset");
+  } else if (error == ENOENT) {
+    std::error_code none;
+    cause += fmt::format(
+        "\n  it starts in {}; the program, and the interpreter on its first line, must be on each host\n"
+        "  --working-dir . sends this folder along",
+        folder.empty() ? std::filesystem::current_path(none).string() : folder);
+  } else if (error == ENOEXEC) {
+    cause += "\n  a script needs a first line such as #!/bin/sh";
+  }
+  return {rank, error == ENOENT ? not_found_status : cannot_run_status, cause, false};
+}
+
+void read_some(Fd& pipe, size_t most, Output output, News& news) {
+  std::array<char, most_at_once_bytes> chunk;
+  while (pipe && output.text.size() < most) {
+    const ssize_t count = ::read(pipe.get(), chunk.data(), chunk.size());
+    if (count == 0) pipe = {};
+    if (count <= 0) break;
+    output.text.append(chunk.data(), count);
+  }
+  if (!output.text.empty()) news.output.push_back(std::move(output));
+}
+
+Exit exit_of(int rank, pid_t pid) {
+  siginfo_t info{};
+  ::waitid(P_PID, pid, &info, WEXITED | WNOWAIT);
+  const bool has_exited = info.si_code == CLD_EXITED;
+  return {rank, has_exited ? info.si_status : signal_status + info.si_status,
+          service::describe_exit(has_exited ? W_EXITCODE(info.si_status, 0) : info.si_status)};
+}
+
+}  // namespace
+
+RankKeeper::~RankKeeper() { signal(SIGKILL); }
+
+Whereabouts RankKeeper::whereabouts() const { return {context().node, context().gpu_ids}; }
+
+Opened RankKeeper::open(int port, const std::vector<std::string>& interfaces, const std::string& toward) {
+  Opened opened{{.name = context().node, .greeting = network::new_greeting()}};
+  std::random_device random;
+  for (int tries = port != 0 ? 1 : port_tries; tries > 0 && !greeter_; --tries) {
+    try {
+      opened.site.presence = network::own_presence(interfaces, toward);
+      const auto chosen = static_cast<uint16_t>(
+          port != 0 ? port : std::uniform_int_distribution(first_port, last_port)(random));
+      opened.site.ports = {
+          greeter_
+              .emplace(service::Endpoint{service::all_hosts, chosen}, opened.site.greeting, "--master-port")
+              .port()};
+    } catch (const Failure& failure) {
+      if (tries == 1) opened.error = failure.what();
+    }
+  }
+  return opened;
+}
+
+std::vector<network::Reach> RankKeeper::probe(const std::vector<network::Target>& targets,
+                                              Duration timeout) const {
+  return network::probe(targets, timeout);
+}
+
+int RankKeeper::host_meeting(const std::string& address) {
+  greeter_.reset();
+  return rendezvous_.emplace(address).port();
+}
+
+void RankKeeper::start(int first_rank, const std::vector<std::string>& command,
+                       const std::vector<Variables>& variables, const std::string& folder) {
+  greeter_.reset();
+  constexpr size_t many = 200;
+  if (variables.size() > many) service::allow_many_files();
+  const std::string directory = ::access(folder.c_str(), X_OK) == 0 ? folder : "";
+  const Fd nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  int rank = first_rank;
+  for (Variables own : variables) {
+    if (!directory.empty()) own.set["PWD"] = directory;
+    Pipe out;
+    Pipe err;
+    try {
+      const pid_t pid = service::spawn({command,
+                                        environment_with(own),
+                                        directory,
+                                        {{nothing.get(), STDIN_FILENO},
+                                         {out.write.get(), STDOUT_FILENO},
+                                         {err.write.get(), STDERR_FILENO}},
+                                        service::SpawnOptions::Group::own});
+      for (const Fd* end : {&out.read, &err.read}) ::fcntl(end->get(), F_SETFL, O_NONBLOCK);
+      children_.push_back({rank, pid, service::open_process(pid), std::move(out.read), std::move(err.read)});
+    } catch (const Failure&) {
+      failed_starts_.push_back(failure_to_start(rank, command[0], directory, errno));
+    }
+    ++rank;
+  }
+}
+
+News RankKeeper::news() {
+  News news{.exits = std::exchange(failed_starts_, {})};
+  while (news.output.empty() && news.exits.empty()) {
+    std::vector<pollfd> watched;
+    for (const Child& child : children_) {
+      for (const Fd* each : {&child.process, &child.out, &child.err})
+        watched.push_back({each->get(), POLLIN});
+    }
+    ::poll(watched.data(), watched.size(), -1);
+    for (size_t i = 0; i < children_.size(); ++i) {
+      Child& child = children_[i];
+      const bool has_ended = watched[3 * i].revents != 0;
+      const size_t most = has_ended ? most_at_exit_bytes : most_at_once_bytes;
+      if (has_ended || watched[3 * i + 1].revents != 0) read_some(child.out, most, {child.rank, false}, news);
+      if (has_ended || watched[3 * i + 2].revents != 0) read_some(child.err, most, {child.rank, true}, news);
+      if (!has_ended) continue;
+      news.exits.push_back(exit_of(child.rank, child.pid));
+      child.process = {};
+    }
+  }
+  return news;
+}
+
+void RankKeeper::signal(int signal) {
+  for (const Child& child : children_) ::kill(-child.pid, signal);
+}
+
+}  // namespace rt::gang
