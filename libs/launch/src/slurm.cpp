@@ -25,6 +25,18 @@ uint64_t number_in(const char* name) { return std::strtoull(variable(name).c_str
 
 std::string own_jobs() { return fmt::format("--user={}", ::getuid()); }
 
+/// 0 stands for all of the node's. No variable tells of a default that the site has set.
+uint64_t granted_memory_bytes(uint64_t cpus) {
+  if (!variable("SLURM_MEM_PER_NODE").empty() || !variable("SLURM_MEM_PER_CPU").empty())
+    return std::max(number_in("SLURM_MEM_PER_NODE"), number_in("SLURM_MEM_PER_CPU") * cpus) * limits::mib;
+  for (const std::string& word : split(
+           output_of({"scontrol", "--oneliner", "show", "job", own_slurm_job()}, max_time_to_answer), ' ')) {
+    if (word.starts_with("MinMemoryNode=")) return parse_bytes(word.substr(word.find('=') + 1));
+    if (word.starts_with("MinMemoryCPU=")) return parse_bytes(word.substr(word.find('=') + 1)) * cpus;
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::string own_slurm_job() { return variable("SLURM_JOB_ID"); }
@@ -86,9 +98,7 @@ std::optional<Duration> parse_slurm_time(std::string_view text) {
 void apply_slurm_grant(machine::NodeFlags& flags) {
   const uint64_t cpus = number_in("SLURM_CPUS_ON_NODE");
   if (!flags.cpus && cpus > 0) flags.cpus = static_cast<Amount>(cpus) * one_unit;
-  // 0 stands for all of the node's.
-  const uint64_t mib = std::max(number_in("SLURM_MEM_PER_NODE"), number_in("SLURM_MEM_PER_CPU") * cpus);
-  if (!flags.memory_bytes && mib > 0) flags.memory_bytes = mib * limits::mib;
+  if (const uint64_t bytes = flags.memory_bytes ? 0 : granted_memory_bytes(cpus)) flags.memory_bytes = bytes;
   // Without cgroups, a step that has no GPU still sees them all.
   if (!flags.gpus && variable("SLURM_STEP_GPUS").empty() && variable("SLURM_JOB_GPUS").empty())
     flags.gpus = 0;

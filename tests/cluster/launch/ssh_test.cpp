@@ -69,7 +69,7 @@ SSH_TEST("a start that fails names the host and the cause within its timeout, an
   block(b, "tcp dport 7300");
   fails({"-H", "a,b", "--node-port", "7300", "true"},
         {"a cannot reach b on port 7300, though b reaches a", "at 10.77.0.3 (eth0): timed out"});
-  block(a, "ip saddr 10.77.0.3 tcp dport 29500");
+  block(a, "tcp dport 29500");
   fails({"-H", "a,b", "--master-port", "29500", "true"},
         {"b cannot reach a on port 29500, though a reaches b"});
   b.shell("rm .ssh/authorized_keys");
