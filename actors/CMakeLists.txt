@@ -1,4 +1,5 @@
 add_subdirectory(bagging)
 add_subdirectory(boosting)
+add_subdirectory(tuning)
 add_subdirectory(gang)
 add_subdirectory(jobs)

@@ -7,9 +7,8 @@
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "commands.hpp"
-#include "service/install.hpp"
+#include "support/built_in_job.hpp"
 #include "support/csv_flags.hpp"
-#include "support/run_job.hpp"
 #include "support/table_settings.hpp"
 
 namespace rt::cli {
@@ -133,6 +132,9 @@ int boost(const BoostOptions& options) {
     throw UsageError(
         "--early-stopping needs rows to stop by; name them with --valid, since --test decides nothing");
   std::vector<std::string> settings = options.settings;
+  const auto out = std::ranges::find_if(settings.rbegin(), settings.rend(),
+                                        [](Text each) { return each.starts_with("out="); });
+  *out = "out=" + lasting_path(out->substr(out->find('=') + 1));
   settings.push_back(fmt::format("booster={}", to_string(options.booster)));
   for (const auto& [name, value] : checked_parameters(options))
     settings.push_back(fmt::format("parameter={}={}", name, value));
@@ -141,10 +143,7 @@ int boost(const BoostOptions& options) {
   std::optional<service::ScratchFolder> copies;
   const NamedTables tables{{"file", options.files}, {"valid", options.valid}, {"test", options.tests}};
   if (const int status = add_table_settings(tables, copies, settings)) return status;
-  const std::string library = service::Install::of_this_program().library_folder() + "/boost.so";
-  return run_job(
-      {.path = library, .name = "boost", .program = "rt boost", .arguments = settings, .flags = options.job},
-      options.cluster);
+  return run_job(built_in_job("boost", settings, options.job), options.cluster);
 }
 
 }  // namespace

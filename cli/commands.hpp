@@ -22,6 +22,7 @@ void add_timeline(Command rt);
 void add_inspect(Command rt);
 void add_train(Command rt);
 void add_boost(Command rt);
+void add_tune(Command rt);
 void add_predict(Command rt);
 void add_bench(Command rt);
 

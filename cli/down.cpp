@@ -45,18 +45,25 @@ int down(const DownOptions& options) {
   const service::Home home = service::Home::from_environment();
   const bool had_record = HostsRecord::exists(home);
   const bool had_head = service::stop_node(home) != service::Stopped::nothing_ran;
-  try {
+  const auto attempt = [&](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const Failure& failure) {
+      if (!options.forces) throw;
+      const std::string_view cause = failure.what();
+      print_to_stderr(fmt::format("warning: {}\n", cause.substr(0, cause.rfind('\n'))));
+    }
+  };
+  attempt([&] {
     const std::optional<HostsRecord> record = HostsRecord::read(home);
     if (record && !record->has_expired()) remove_nodes(*record, home, options);
-  } catch (const Failure& failure) {
-    if (!options.forces) throw;
-    const std::string_view cause = failure.what();
-    print_to_stderr(fmt::format("warning: {}\n", cause.substr(0, cause.rfind('\n'))));
-  }
+  });
   HostsRecord::erase(home);
   // An autoscaler gives its machines back as it stops, unless that takes it too long.
   const std::vector<std::string> machines = launch::noted_machines(home);
-  launch::on_each_host(machines, [&](size_t i) { launch::return_machine(home, machines[i]); });
+  attempt(
+      [&] { launch::on_each_host(machines, [&](size_t i) { launch::return_machine(home, machines[i]); }); });
+  launch::forget_machines(home);
   print(had_record || had_head || !machines.empty()
             ? fmt::format("Removed the cluster of {}.\n", home.path())
             : fmt::format("No cluster is running in {}.\n", home.path()));
@@ -68,7 +75,7 @@ int down(const DownOptions& options) {
 void add_down(Command rt) {
   const auto options = std::make_shared<DownOptions>();
   rt.subcommand("down", "Remove the cluster that `rt up` started, from all its hosts", "rt down")
-      .flag("--force", "Forget the hosts that cannot be reached", options->forces)
+      .flag("--force", "Forget the hosts that cannot be reached, or given back", options->forces)
       .option(
           "--start-timeout", "S", "How long a login may take (default: 30)",
           [options](const std::string& text) { options->timeout = read_duration(text, "--start-timeout"); })

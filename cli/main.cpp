@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <kj/debug.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -28,6 +29,7 @@ void add_commands(Command rt) {
   add_train(rt);
   add_boost(rt);
   add_predict(rt);
+  add_tune(rt);
   add_bench(rt);
 }
 
@@ -37,6 +39,8 @@ void prepare_process() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
     if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
   }
+  // KJ logs what goes wrong as it closes a dead link, which the command has already put in its own words.
+  kj::_::Debug::setLogLevel(kj::LogSeverity::FATAL);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
 }

@@ -22,6 +22,9 @@
 namespace rt::cli {
 namespace {
 
+/// What ssh exits with when it loses its host.
+constexpr int lost_status = 255;
+
 /// As torchrun does, a Python file is given to the interpreter.
 std::vector<std::string> command_of(const RunFlags& flags) {
   std::vector<std::string> words = flags.command;
@@ -75,7 +78,10 @@ JobRequest request_for(const RunFlags& flags) {
   add("probe_seconds", seconds(launch::TimeLimit{flags.hosts.start_timeout / 2}.for_probes()));
   for (const std::string& name : flags.hosts.interfaces) add("interface", name);
   std::error_code none;
-  if (flags.job.working_dir.empty()) add("folder", std::filesystem::current_path(none).string());
+  add("folder", std::filesystem::current_path(none).string());
+  add("folder_name", network::new_greeting());
+  if (!flags.job.working_dir.empty()) add("shipped", flags.job.working_dir);
+  if (flags.hosts.has_start_timeout) add("start_seconds", seconds(flags.hosts.start_timeout));
   if (flags.is_elastic()) add("elastic", "");
   if (flags.hosts.is_verbose) add("verbose", "");
   if (flags.output_folder.empty()) return job;
@@ -145,29 +151,30 @@ launch::Recruit bare_head() {
 
 int run_on_own_cluster(JobRequest job, const RunFlags& flags, const std::vector<launch::Login>& logins) {
   launch::TimeLimit limit{flags.hosts.start_timeout};
-  const bool discovers = !flags.discovery_script.empty();
-  const std::vector<launch::Host> discovered =
-      discovers ? Discovery::ask_script(flags) : std::vector<launch::Host>();
+  const bool has_script = !flags.discovery_script.empty();
+  const bool follows_hosts = has_script || (flags.is_elastic() && !flags.hosts.hosts.empty());
+  const std::vector<launch::Host> followed = has_script ? Discovery::ask_script(flags) : flags.hosts.hosts;
   std::vector<launch::Recruit> recruits;
   if (flags.is_elastic()) recruits.push_back(bare_head());
-  for (const launch::Login& login : logins) recruits.push_back({login, flags.cluster.node});
+  for (size_t i = 0; i < logins.size() && !follows_hosts; ++i)
+    recruits.push_back({logins[i], flags.cluster.node});
   const wire::Token token = wire::random_token();
   launch::FleetOptions options = flags.hosts.fleet_options();
   options.token = wire::to_hex(token.bits.data(), token.bits.size());
   options.is_private = true;
-  options.may_grow = discovers;
+  options.may_grow = follows_hosts;
   const launch::Fleet fleet(std::move(recruits), options, limit);
   const launch::Member& head = fleet.members().front();
   std::optional<Discovery> discovery;
-  if (discovers) {
-    discovery.emplace(flags, options, head.started, discovered);
-    job.arguments.emplace_back("discovered");
-  }
+  if (follows_hosts) discovery.emplace(flags, options, token, head.started, followed);
+  if (has_script) job.arguments.emplace_back("discovered");
   job.arguments.emplace_back("own_cluster");
   try {
     return run_job_at(fleet.address(), token, job);
   } catch (const wire::LinkLost&) {
-    throw Failure(fmt::format("the run is lost with host {}, which had its head", head.agent->login().name));
+    print_error(
+        fmt::format("the run is lost with host {}, which has stopped answering", head.agent->login().name));
+    return lost_status;
   }
 }
 
@@ -196,8 +203,13 @@ std::optional<int> run_on_running_cluster(JobRequest job, const RunFlags& flags,
   return run_job(job, flags.cluster);
 }
 
-int run(const RunFlags& flags) {
+int run(RunFlags flags) {
   flags.check();
+  if (!flags.is_standalone) launch::expect_single_launcher();
+  const bool uses_allocation =
+      flags.hosts.hosts.empty() && !flags.is_standalone && !launch::own_slurm_job().empty();
+  if (uses_allocation && flags.ranks == 0 && flags.slots == 0 && !flags.is_elastic() && flags.max_nodes == 0)
+    flags.ranks = static_cast<int>(launch::slurm_task_count());
   HostFlags places = flags.hosts;
   if (!places.hosts.empty()) places.hosts = hosts_to_use(flags);
   JobRequest job = request_for(flags);
@@ -209,6 +221,9 @@ int run(const RunFlags& flags) {
   if (places.hosts.empty() && !launch::own_slurm_job().empty()) places.uses_slurm = true;
   if (places.hosts.empty() && !places.uses_slurm) return run_here(job, flags);
   std::vector<launch::Login> logins = places.logins();
+  if (flags.min_nodes > std::ssize(logins))
+    throw UsageError(fmt::format("--nnodes is {}, but the allocation has {}", flags.min_nodes,
+                                 counted(logins.size(), "node")));
   if (places.uses_slurm && flags.max_nodes > 0 && flags.max_nodes < std::ssize(logins) && !flags.is_elastic())
     logins.resize(flags.max_nodes);
   for (size_t i = 0; places.uses_slurm && i < logins.size(); ++i) places.hosts.push_back({logins[i].name});

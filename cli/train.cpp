@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -10,11 +9,10 @@
 
 #include "base/text.hpp"
 #include "commands.hpp"
-#include "service/install.hpp"
+#include "support/built_in_job.hpp"
 #include "support/csv_flags.hpp"
 #include "support/model_flags.hpp"
 #include "support/output.hpp"
-#include "support/run_job.hpp"
 #include "support/table_settings.hpp"
 
 namespace rt::cli {
@@ -22,6 +20,7 @@ namespace {
 
 constexpr uint64_t max_folds = 10'000;
 constexpr uint64_t max_repeats = 1000;
+constexpr uint64_t max_trials = 10'000;
 
 struct TrainOptions {
   /// For the job, as NAME=VALUE; of those with one name, the last counts.
@@ -75,6 +74,8 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
   add("--folds", "folds", "N", "How many folds (default: 8)", count(2, max_folds));
   add("--repeats", "repeats", "N", "How often to shuffle and split the rows (default: 1)",
       count(1, max_repeats));
+  add("--tune", "tune", "N", "Try N settings of each model, and add the best as a further model",
+      count(2, max_trials));
   add("--seed", "seed", "N", "For the split and the learner (default: 0)", count(0, UINT32_MAX));
   add("--problem", "problem", "KIND", "binary, multiclass or regression (default: from the label)",
       [](Text text, Text) { as_flag([&] { return learn::parse_problem(text); }); });
@@ -104,15 +105,6 @@ void add_switches(Command command, const std::shared_ptr<TrainOptions>& options)
   add("json", "Print JSON");
 }
 
-void add_terminal_settings(std::vector<std::string>& settings) {
-  winsize size{};
-  const char* kind = std::getenv("TERM");
-  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || (kind != nullptr && std::string_view(kind) == "dumb"))
-    return;
-  settings.push_back(fmt::format("columns={}", size.ws_col > 0 ? size.ws_col : 80));
-  settings.push_back(fmt::format("lines={}", size.ws_row > 0 ? size.ws_row : 24));
-}
-
 double seconds_since_epoch() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
@@ -136,15 +128,12 @@ int train(const TrainOptions& options) {
     return status;
   settings.push_back("label=" + *options.label);
   for (const std::string& column : options.drop) settings.push_back("drop=" + column);
-  settings.push_back("out=" + options.out);
+  settings.push_back("out=" + lasting_path(options.out));
   add_csv_settings(options.csv, settings);
   add_terminal_settings(settings);
   settings.push_back(fmt::format("spent={:.3f}", seconds_since_epoch() - start));
   settings.push_back(fmt::format("submitted={:.3f}", seconds_since_epoch()));
-  const std::string library = service::Install::of_this_program().library_folder() + "/train.so";
-  const int status = run_job(
-      {.path = library, .name = "train", .program = "rt train", .arguments = settings, .flags = options.job},
-      options.cluster);
+  const int status = run_job(built_in_job("train", settings, options.job), options.cluster);
   constexpr int by_signal = 128;
   if (status > by_signal) mention_finished_folds(options.out);
   return status;

@@ -1,4 +1,4 @@
-foreach(example allreduce await bagging boosting descent ensemble hello queue tree)
+foreach(example allreduce await bagging boosting descent ensemble hello queue tree tuning)
   rt_add_job(example_${example} ${example}/${example}.cpp)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
 endforeach()

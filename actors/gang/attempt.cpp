@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 
 #include "base/failure.hpp"
@@ -14,6 +15,7 @@ namespace {
 using Kind = Ending::Kind;
 
 constexpr Duration tick = 50ms;
+constexpr Duration quiet_wait = 3s;
 constexpr Duration growth_check_interval = 1s;
 /// After a failure, for the ranks that are about to have the same one.
 constexpr Duration time_to_follow = 1s;
@@ -27,6 +29,10 @@ constexpr int lost_status = 255;
 
 void print(bool is_error, std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), is_error ? stderr : stdout);
+}
+
+std::string needs_of(const Share& share) {
+  return counted(share.cpus, "CPU") + (share.gpus > 0 ? " and " + counted(share.gpus, "GPU") : "");
 }
 
 Resources bundle_of(const Share& share) { return {.cpus = share.cpus, .gpus = share.gpus}; }
@@ -68,9 +74,17 @@ Attempt::Attempt(const Request& request, std::vector<Share> shares, const std::a
   for (Share& share : shares) posts_.push_back({std::move(share)});
 }
 
-bool Attempt::await(const Ref<void>& ready) const {
-  while (rt::wait({ready}, 1, tick).ready.empty()) {
+bool Attempt::await(const Ref<void>& ready, const std::string& what) const {
+  const Instant start = Clock::now();
+  for (bool has_said = false; rt::wait({ready}, 1, tick).ready.empty();) {
     if (is_stopping_) return false;
+    const Duration waited = Clock::now() - start;
+    if (seconds(waited) > request_.start_seconds.value_or(HUGE_VAL))
+      throw Failure(fmt::format(
+          "the cluster has not had {} free within --start-timeout\n  `rt status` shows what is in use",
+          what));
+    if (waited > quiet_wait && !std::exchange(has_said, true))
+      print(true, fmt::format("note: waiting for {}; `rt status` shows what is in use\n", what));
   }
   rt::get(ready);
   return true;
@@ -88,7 +102,8 @@ bool Attempt::hire() {
     for (const Post& post : posts_) bundles.push_back(bundle_of(post.share));
     const Reservation all =
         rt::reserve(bundles, request_.slots != 0 ? Strategy::strict_spread : Strategy::pack);
-    if (!await(all.ready())) return false;
+    if (!await(all.ready(), fmt::format("{} times {}", bundles.size(), needs_of(posts_[0].share))))
+      return false;
     for (size_t i = 0; i < posts_.size(); ++i) place(posts_[i], all[i]);
   } else {
     // Every gang takes nodes in the order of their names, so no two hold what the other waits for.
@@ -98,7 +113,8 @@ bool Attempt::hire() {
       post->keeper =
           rt::with({.cpus = post->share.cpus, .gpus = post->share.gpus, .concurrency = 2, .node = name})
               .spawn<RankKeeper>();
-      if (!request_.has_own_cluster && !await(post->keeper.ready())) return false;
+      if (!request_.has_own_cluster && !await(post->keeper.ready(), needs_of(post->share) + " on " + name))
+        return false;
     }
   }
 
@@ -166,14 +182,26 @@ void Attempt::start(const std::vector<HostRanks>& hosts, const Meeting& meeting)
   }
   std::vector<Variables> variables = variables_for(hosts, meeting);
   std::ranges::for_each(variables, add_thread_counts);
-  std::vector<Ref<void>> starting;
+  std::vector<Ref<std::string>> starting;
   for (Post& post : posts_) {
     const auto first = variables.begin() + post.first_rank;
     starting.push_back(post.keeper.call<&RankKeeper::start>(
-        post.first_rank, request_.command, std::vector(first, first + post.share.ranks), request_.folder));
+        post.first_rank, request_.command, std::vector(first, first + post.share.ranks), request_.folders));
     for (int i = 0; i < post.share.ranks; ++i) post.running.insert(post.first_rank + i);
   }
-  rt::get(starting);
+  const std::vector<std::string> folders = rt::get(starting);
+  for (size_t i = 0; i < posts_.size(); ++i) {
+    if (!folders[i].empty() && folders[i] != request_.folders.current &&
+        folders[i] != request_.folders.shipped)
+      displaced_.insert(posts_[i].share.node);
+  }
+  if (!displaced_.empty() && request_.folders.shipped.empty() && meeting.restarts == 0) {
+    print(true, fmt::format("note: there is no {} on {}, so the ranks there start in an empty folder; "
+                            "--working-dir . sends yours along\n",
+                            request_.folders.current,
+                            displaced_.size() > 3 ? counted(displaced_.size(), "host")
+                                                  : join_with_and({displaced_.begin(), displaced_.end()})));
+  }
   for (Post& post : posts_) post.news = post.keeper.call<&RankKeeper::news>();
 }
 
@@ -197,12 +225,14 @@ void Attempt::hear(Post& post) {
   try {
     news = rt::get(post.news);
   } catch (const ActorDied& error) {
+    const bool is_dead = std::ranges::count(rt::nodes(), post.share.node, &Node::name) == 0;
     const std::string_view why = error.what();
+    const std::string cause =
+        is_dead ? "was lost with its host, which has stopped answering"
+                : fmt::format("was lost with the process that kept it\n  {}", why.substr(0, why.find('\n')));
     if (kind_ != Kind::stopped && kind_ != Kind::outgrown) kind_ = Kind::lost_node;
-    for (const int rank : post.running)
-      news.exits.push_back({rank, lost_status,
-                            fmt::format("was lost with its keeper\n  {}", why.substr(0, why.find('\n'))),
-                            false});
+    displaced_.erase(post.share.node);
+    for (const int rank : post.running) news.exits.push_back({rank, lost_status, cause, false});
   }
   for (const Output& output : news.output)
     transcript_.add(Clock::now(), output.rank, output.is_error, output.text);
@@ -226,6 +256,22 @@ void Attempt::stop_when_due() {
   }
 }
 
+void Attempt::leave_workplaces() {
+  std::map<std::string, Ref<std::string>> asked;
+  for (const Post& post : posts_) {
+    if (displaced_.erase(post.share.node) > 0)
+      asked[post.share.node] = post.keeper.call<&RankKeeper::leave>(request_.folders);
+  }
+  for (const auto& [node, answer] : asked) {
+    try {
+      if (const std::string folder = rt::get(answer); !folder.empty())
+        print(true, fmt::format("note: the files that the ranks wrote on {} are in {}\n", node, folder));
+    } catch (const ActorDied&) {
+      // The report has that.
+    }
+  }
+}
+
 Ending Attempt::conclude() {
   for (const Ref<void>& signal : signals_) {
     try {
@@ -241,6 +287,7 @@ Ending Attempt::conclude() {
     for (const RankFailure& failure : failures_) failed.insert(failure.rank);
   }
   transcript_.finish(failed, ending.report.quoted);
+  leave_workplaces();
   return ending;
 }
 

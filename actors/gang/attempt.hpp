@@ -39,7 +39,8 @@ class Attempt {
   };
 
   /// False if the job is stopped meanwhile.
-  bool await(const Ref<void>& ready) const;
+  bool await(const Ref<void>& ready, const std::string& what) const;
+  void leave_workplaces();
   bool hire();
   std::vector<HostRanks> meet(Meeting& meeting);
   void start(const std::vector<HostRanks>& hosts, const Meeting& meeting);
@@ -60,6 +61,8 @@ class Attempt {
   Instant terminate_at_ = never;
   Instant kill_at_ = never;
   bool has_signalled_ = false;
+  /// The nodes that lack the user's folder.
+  std::set<std::string> displaced_;
 };
 
 }  // namespace rt::gang

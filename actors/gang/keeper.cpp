@@ -9,7 +9,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <random>
 #include <rt/api/context.hpp>
 
@@ -31,19 +30,6 @@ constexpr int not_found_status = 127;
 constexpr size_t most_at_exit_bytes = limits::mib;
 constexpr size_t most_at_once_bytes = 64 * limits::kib;
 
-std::vector<std::string> environment_with(const Variables& variables) {
-  std::map<std::string, std::string> all = variables.set;
-  for (const std::string& entry : service::current_environment()) {
-    const size_t equals = entry.find('=');
-    if (equals != std::string::npos) all.emplace(entry.substr(0, equals), entry.substr(equals + 1));
-  }
-  all.insert(variables.defaults.begin(), variables.defaults.end());
-  std::vector<std::string> entries;
-  entries.reserve(all.size());
-  for (const auto& [name, value] : all) entries.push_back(fmt::format("{}={}", name, value));
-  return entries;
-}
-
 Exit failure_to_start(int rank, const std::string& program, const std::string& folder, int error) {
   std::string cause = fmt::format("could not start: cannot run `{}`: {}", program, std::strerror(error));
   const char* path = std::getenv("PATH");
@@ -52,11 +38,10 @@ Exit failure_to_start(int rank, const std::string& program, const std::string& f
         "\n  its PATH there is {}\n  give the program's whole path, or pass yours on with --env PATH",
         path != nullptr ? path : "unset");
   } else if (error == ENOENT) {
-    std::error_code none;
     cause += fmt::format(
         "\n  it starts in {}; the program, and the interpreter on its first line, must be on each host\n"
         "  --working-dir . sends this folder along",
-        folder.empty() ? std::filesystem::current_path(none).string() : folder);
+        folder);
   } else if (error == ENOEXEC) {
     cause += "\n  a script needs a first line such as #!/bin/sh";
   }
@@ -117,21 +102,30 @@ int RankKeeper::host_meeting(const std::string& address) {
   return rendezvous_.emplace(address).port();
 }
 
-void RankKeeper::start(int first_rank, const std::vector<std::string>& command,
-                       const std::vector<Variables>& variables, const std::string& folder) {
+std::string RankKeeper::start(int first_rank, const std::vector<std::string>& command,
+                              const std::vector<Variables>& variables, const Folders& folders) {
   greeter_.reset();
   constexpr size_t many = 200;
   if (variables.size() > many) service::allow_many_files();
-  const std::string directory = ::access(folder.c_str(), X_OK) == 0 ? folder : "";
+  std::string directory;
+  try {
+    directory = enter_workplace(folders);
+  } catch (const Failure& failure) {
+    for (int i = 0; i < std::ssize(variables); ++i)
+      failed_starts_.push_back(
+          {first_rank + i, cannot_run_status, fmt::format("could not start: {}", failure.what()), false});
+    return "";
+  }
   const Fd nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   int rank = first_rank;
   for (Variables own : variables) {
-    if (!directory.empty()) own.set["PWD"] = directory;
+    own.set["PWD"] = directory;
+    if (std::getenv("SLURM_JOB_ID") != nullptr) own.set.merge(own.under_slurm);
     Pipe out;
     Pipe err;
     try {
       const pid_t pid = service::spawn({command,
-                                        environment_with(own),
+                                        service::environment_with(own.set, own.defaults),
                                         directory,
                                         {{nothing.get(), STDIN_FILENO},
                                          {out.write.get(), STDOUT_FILENO},
@@ -144,6 +138,7 @@ void RankKeeper::start(int first_rank, const std::vector<std::string>& command,
     }
     ++rank;
   }
+  return directory;
 }
 
 News RankKeeper::news() {

@@ -5,6 +5,7 @@
 #include "network/survey.hpp"
 #include "rendezvous.hpp"
 #include "variables.hpp"
+#include "workplace.hpp"
 
 namespace rt::gang {
 
@@ -51,9 +52,11 @@ class RankKeeper {
   /// Frees the port that `open` took, and returns that of Horovod's store.
   int host_meeting(const std::string& address);
 
-  /// Starts a rank for each of `variables`, in `folder` if this host has it.
-  void start(int first_rank, const std::vector<std::string>& command, const std::vector<Variables>& variables,
-             const std::string& folder);
+  /// Starts a rank for each of `variables`, and returns the folder that they are in.
+  std::string start(int first_rank, const std::vector<std::string>& command,
+                    const std::vector<Variables>& variables, const Folders& folders);
+  /// See `leave_workplace`.
+  std::string leave(const Folders& folders) const { return leave_workplace(folders); }
   /// Waits until there is some. Call it only while a rank's exit is still to come.
   News news();
   /// To each rank's process group. It may be called beside `news`.

@@ -144,8 +144,13 @@ std::vector<Share> lay_out(const Request& request, std::vector<Node> nodes, cons
   int left = request.max_ranks > 0 ? request.max_ranks : INT32_MAX;
   for (const auto& [node, slots] : candidates(request, nodes)) {
     if (left == 0 || (request.max_nodes > 0 && std::ssize(shares) == request.max_nodes)) break;
+    if (slots == 0 && !request.is_elastic)
+      throw Failure(fmt::format("{} has no {}, so --nproc-per-node gives it no rank", node->name,
+                                request.slots == one_a_gpu ? "GPU" : "CPU"));
     if (slots == 0) continue;
-    shares.push_back(share_of(request, node->name, std::min(slots, left),
+    // Each of the nodes that --nnodes asks for gets a rank.
+    const int kept = std::clamp<int>(request.min_nodes - 1 - std::ssize(shares), 0, left - 1);
+    shares.push_back(share_of(request, node->name, std::min(slots, left - kept),
                               request.hosts.empty() && !request.is_discovered ? node->free : node->total));
     expect_fit(shares.back(), *node);
     left -= shares.back().ranks;
@@ -153,9 +158,9 @@ std::vector<Share> lay_out(const Request& request, std::vector<Node> nodes, cons
   const int least = std::max({1, request.min_ranks, earlier.empty() ? request.first_ranks : 0});
   if (ranks_in(shares) >= least && std::ssize(shares) >= request.min_nodes) return shares;
   if (request.is_elastic) return {};
-  throw Failure(fmt::format(
-      "the hosts have {} on {}, which is too few\n  give them more, as in -H a:2,b:2, or ask for fewer ranks",
-      counted(ranks_in(shares), "slot"), counted(shares.size(), "node")));
+  throw Failure(
+      fmt::format("the hosts have {} on {}, which is too few\n  add hosts or slots, or lower -np or --nnodes",
+                  counted(ranks_in(shares), "slot"), counted(shares.size(), "node")));
 }
 
 std::vector<std::vector<std::string>> deal_gpus(const Request& request, const Share& share, int first_rank,

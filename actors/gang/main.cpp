@@ -41,7 +41,9 @@ Request read_request(const jobs::Settings& settings) {
                   .cluster_address = settings.text("cluster_address").value_or(""),
                   .master_port = count("master_port"),
                   .run_id = settings.text("run_id").value(),
-                  .folder = settings.text("folder").value_or(""),
+                  .folders = {settings.text("folder").value(), settings.text("shipped").value_or(""),
+                              settings.text("folder_name").value()},
+                  .start_seconds = settings.number("start_seconds"),
                   .folds = !settings.has("no_fold"),
                   .is_verbose = settings.has("verbose")};
   // SLOTS:NODE, with no name for the driver's.
@@ -97,7 +99,7 @@ Ending attempt(const Request& request, const std::vector<Share>& shares, int sta
   } catch (const Error& error) {
     if (!has_lost_a_node(shares)) throw;
     return {Kind::lost_node,
-            {fmt::format("a node was lost before the ranks had started: {}\n", error.what()), 1}};
+            {fmt::format("a node was lost before the ranks had started: {}\n", error.what()), 255}};
   }
 }
 
@@ -108,8 +110,11 @@ int run(const Request& request) {
     if (ending.kind == Kind::succeeded) return 0;
     if (ending.kind == Kind::stopped) break;
     const bool regroups = ending.kind == Kind::outgrown || (request.is_elastic && has_lost_a_node(shares));
-    if (!regroups && (ending.kind == Kind::could_not_start || restarts++ == request.max_restarts)) {
-      say("error: " + ending.report.text);
+    const bool lacks_host = !regroups && has_lost_a_node(shares);
+    if (!regroups &&
+        (lacks_host || ending.kind == Kind::could_not_start || restarts++ == request.max_restarts)) {
+      say("error: " + ending.report.text +
+          (lacks_host ? "with --min-np, a gang goes on without a host that is lost\n" : ""));
       return ending.report.status;
     }
     if (!ending.report.text.empty()) say("warning: " + ending.report.text);

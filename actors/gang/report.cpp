@@ -14,13 +14,11 @@ namespace {
 constexpr size_t max_shown_errors = 5;
 constexpr size_t max_named_nodes = 6;
 
-constexpr std::array echoes{"Connection closed by peer",
-                            "Connection reset by peer",
-                            "Connection closed by remote peer",
-                            "remote process exited",
-                            "ncclRemoteError",
-                            "Horovod has been shut down",
-                            "Broken pipe"};
+constexpr std::array echoes{"Connection closed by peer", "Connection closed by remote peer",
+                            "remote process exited", "ncclRemoteError", "Horovod has been shut down"};
+/// Any program may say these, so they count only beside the name of a collective library.
+constexpr std::array broken_links{"Connection reset by peer", "Broken pipe"};
+constexpr std::array libraries{"gloo", "Gloo", "c10d", "NCCL", "orovod", "distributed"};
 
 bool has(const std::vector<std::string>& lines, size_t of_last, std::string_view sign) {
   return std::any_of(lines.rbegin(), lines.rbegin() + std::min(of_last, lines.size()),
@@ -34,8 +32,8 @@ std::string_view untagged(std::string_view line) {
 }
 
 /// An error is known by how it ends, since what a rank printed before that is its own.
-std::string identity_of(const RankFailure& failure) {
-  if (failure.is_echo()) return "";
+std::string identity_of(const RankFailure& failure, bool has_cause) {
+  if (has_cause && failure.is_echo()) return "";
   const auto last = std::find_if(failure.lines.rbegin(), failure.lines.rend(),
                                  [](const std::string& line) { return !untagged(line).empty(); });
   return fmt::format("{}\n{}", failure.cause, last != failure.lines.rend() ? untagged(*last) : "");
@@ -76,7 +74,9 @@ const char* advice_on(const RankFailure& failure) {
 
 bool RankFailure::is_echo() const {
   constexpr size_t last_words = 3;
-  return std::ranges::any_of(echoes, [&](const char* sign) { return has(lines, last_words, sign); });
+  const auto is_said = [&](const char* sign) { return has(lines, last_words, sign); };
+  return std::ranges::any_of(echoes, is_said) ||
+         (std::ranges::any_of(broken_links, is_said) && std::ranges::any_of(libraries, is_said));
 }
 
 std::string ranges_of(const std::set<int>& ranks) {
@@ -96,9 +96,10 @@ Report write_report(std::vector<RankFailure> failures, const std::set<int>& stop
   std::vector<std::vector<const RankFailure*>> groups;
   std::vector<std::string> identities;
   for (const RankFailure& failure : failures) {
-    const size_t index = std::ranges::find(identities, identity_of(failure)) - identities.begin();
+    const size_t index =
+        std::ranges::find(identities, identity_of(failure, !failures[0].is_echo())) - identities.begin();
     if (index == groups.size()) {
-      identities.push_back(identity_of(failure));
+      identities.push_back(identity_of(failure, !failures[0].is_echo()));
       groups.emplace_back();
     }
     groups[index].push_back(&failure);

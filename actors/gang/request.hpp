@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "workplace.hpp"
+
 namespace rt::gang {
 
 /// As a number of slots.
@@ -54,8 +56,9 @@ struct Request {
   std::string cluster_address;
   int master_port = 0;
   std::string run_id;
-  /// Where ranks start if their host has it. Empty for the job's own folder.
-  std::string folder;
+  Folders folders;
+  /// How long to wait for resources that others hold. Unset, for ever.
+  std::optional<double> start_seconds;
   bool folds = true;
   bool is_verbose = false;
 };

@@ -19,7 +19,7 @@ class Transcript {
  public:
   static constexpr Duration hold_time = 1s;
   static constexpr size_t max_held_bytes = 4 << 20;
-  static constexpr size_t max_line_bytes = 64 << 10;
+  static constexpr size_t max_line_bytes = 16 << 20;
   static constexpr size_t kept_lines = 30;
   static constexpr size_t kept_line_bytes = 2000;
 

@@ -1,12 +1,22 @@
 #include "variables.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text.hpp"
 
 namespace rt::gang {
 namespace {
+
+constexpr std::array<std::pair<const char*, const char*>, 7> slurm_names{
+    {{"SLURM_PROCID", "RANK"},
+     {"SLURM_LOCALID", "LOCAL_RANK"},
+     {"SLURM_NODEID", "GROUP_RANK"},
+     {"SLURM_NTASKS", "WORLD_SIZE"},
+     {"SLURM_NPROCS", "WORLD_SIZE"},
+     {"SLURM_NTASKS_PER_NODE", "LOCAL_WORLD_SIZE"},
+     {"SLURM_NNODES", "GROUP_WORLD_SIZE"}}};
 
 void add_gpus(Variables& variables, const HostRanks& host, size_t local) {
   const std::vector<std::string>& own = host.ranks[local].gpus;
@@ -64,6 +74,7 @@ std::vector<Variables> variables_for(const std::vector<HostRanks>& hosts, const 
                             {"TP_SOCKET_IFNAME", host->interface},
                             {"NCCL_SOCKET_IFNAME", (host->is_ambiguous ? "=" : "") + host->interface},
                             {"PYTHONUNBUFFERED", "1"}};
+      for (const auto& [name, source] : slurm_names) variables.under_slurm[name] = variables.set.at(source);
       add_gpus(variables, *host, local);
       all.push_back(std::move(variables));
     }

@@ -38,6 +38,8 @@ struct Variables {
   std::map<std::string, std::string> set;
   /// These yield to a value that the rank would have anyway.
   std::map<std::string, std::string> defaults;
+  /// In an allocation, these replace the ones that describe rt's own step.
+  std::map<std::string, std::string> under_slurm;
   /// For the thread counts that the user has not set.
   int threads = 1;
 };

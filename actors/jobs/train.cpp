@@ -6,6 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <rt/tuning/models.hpp>
 
 #include "progress_display.hpp"
 #include "train_output.hpp"
@@ -114,6 +115,27 @@ void write_report(const std::string& path, const std::string& html) {
   std::fprintf(stderr, "wrote the report to %s\n", path.c_str());
 }
 
+std::string studies_folder(const bagging::TrainOptions& options) {
+  return learn::FoldCache::folder_for(options.out) + "-tuning";
+}
+
+void add_tuned_models(const learn::Dataset& data, bagging::TrainOptions& options, int trials) {
+  // The rest is for the folds, of which there are now more.
+  constexpr double tuning_share = 0.4;
+  const auto start = std::chrono::steady_clock::now();
+  tuning::ModelOptions how{.trials = trials,
+                           .split = {options.folds, 1, options.seed},
+                           .metric = options.metric.value_or(learn::default_metric(data.schema.problem)),
+                           .resources = options.bundle,
+                           .out = studies_folder(options),
+                           .on_notice = options.on_notice};
+  if (options.time_limit) how.time_limit = (*options.time_limit - options.time_spent) * tuning_share;
+  options.on_notice("tuning each model with " + std::to_string(trials) + " trials");
+  for (learn::BuiltIn& tuned : tuning::tune_models(data, options.models, how))
+    options.models.push_back(std::move(tuned));
+  options.time_spent += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 bagging::Training train_in_view(const learn::Dataset& data, bagging::TrainOptions options,
                                 const Settings& settings) {
   ProgressDisplay display(static_cast<size_t>(settings.number("columns").value_or(0)),
@@ -121,7 +143,12 @@ bagging::Training train_in_view(const learn::Dataset& data, bagging::TrainOption
   options.on_progress = [&](const bagging::Progress& progress) { display.show(progress); };
   options.on_leaderboard = [&](const std::vector<bagging::Standing>& standings) { display.show(standings); };
   options.on_notice = [&](const std::string& notice) { display.say("note: " + notice); };
-  return bagging::train(data, options);
+  if (!settings.has("tune")) return bagging::train(data, options);
+  add_tuned_models(data, options, static_cast<int>(settings.number("tune").value()));
+  bagging::Training training = bagging::train(data, options);
+  std::error_code ignored;
+  fs::remove_all(studies_folder(options), ignored);
+  return training;
 }
 
 void train(const Settings& settings) {

@@ -6,6 +6,7 @@
 
 #include "gang/request.hpp"
 #include "service/process.hpp"
+#include "support/head_client.hpp"
 #include "support/output.hpp"
 
 namespace rt::cli {
@@ -14,6 +15,7 @@ namespace {
 constexpr Duration script_interval = 1s;
 /// Before a host that has failed is tried again.
 constexpr Duration cooling_time = 10s;
+constexpr Duration time_to_drain = 20s;
 
 void warn_once(std::string& last, const std::string& warning) {
   if (std::exchange(last, warning) != warning) print_to_stderr("warning: " + warning + "\n");
@@ -26,14 +28,18 @@ std::vector<launch::Host> Discovery::ask_script(const RunFlags& flags, int aband
   return launch::parse_host_lines(printed, "the output of " + flags.discovery_script);
 }
 
-Discovery::Discovery(const RunFlags& flags, launch::FleetOptions options, const launch::Started& head,
-                     const std::vector<launch::Host>& first)
-    : flags_(flags), options_(std::move(options)), head_ports_{head.head_port, head.node_port} {
+Discovery::Discovery(const RunFlags& flags, launch::FleetOptions options, const wire::Token& token,
+                     const launch::Started& head, const std::vector<launch::Host>& first)
+    : flags_(flags),
+      options_(std::move(options)),
+      token_(token),
+      head_ports_{head.head_port, head.node_port} {
   match(first);
   thread_ = std::thread([this] { follow_script(); });
 }
 
 Discovery::~Discovery() {
+  is_ending_ = true;
   write_all(stop_.write.get(), "x");
   thread_.join();
   match({});
@@ -42,7 +48,8 @@ Discovery::~Discovery() {
 
 void Discovery::follow_script() {
   std::string last_warning;
-  while (!service::wait_readable(stop_.read.get(), Clock::now() + script_interval)) {
+  while (!flags_.discovery_script.empty() &&
+         !service::wait_readable(stop_.read.get(), Clock::now() + script_interval)) {
     try {
       match(ask_script(flags_, stop_.read.get()));
       last_warning.clear();
@@ -74,6 +81,23 @@ void Discovery::match(const std::vector<launch::Host>& hosts) {
   }
 }
 
+/// The gang then stops its ranks in good order, and the node ends of itself.
+void Discovery::drain(launch::Agent& agent) const {
+  try {
+    HeadClient head(token_, service::Endpoint{service::loopback_host, head_ports_[0]}.text());
+    const Json nodes = head.get("nodes");
+    for (const Json& node : nodes.items()) {
+      if (node["name"].text() == agent.login().name && node["state"].text() == "alive")
+        head.call("POST",
+                  fmt::format("nodes/{}/drain?within_ms={}", node["id"].integer(), time_to_drain / 1ms));
+    }
+    agent.persevere();
+    agent.await_end(Clock::now() + time_to_drain);
+  } catch (const Failure& failure) {
+    options_.trace(fmt::format("{} did not drain: {}", agent.login().name, failure.what()));
+  }
+}
+
 void Discovery::keep_node(Guest& guest) const {
   launch::FleetOptions options = options_;
   options.agent.abandon = guest.dismissal.read.get();
@@ -87,7 +111,12 @@ void Discovery::keep_node(Guest& guest) const {
       launch::Agent agent(launch::login_to(guest.host, flags_.hosts.ssh), options.agent, limit);
       launch::enlist(agent, node, head_ports_, options, limit);
       options.trace(guest.host.name() + " has joined");
-      throw Failure(agent.await_end(never));
+      try {
+        throw Failure(agent.await_end(never));
+      } catch (const launch::Abandoned&) {
+        if (!is_ending_) drain(agent);
+        throw;
+      }
     } catch (const launch::Abandoned&) {
       break;
     } catch (const std::exception& failure) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <cstring>
@@ -20,6 +21,12 @@ RankFiles::RankFiles(std::string folder) : folder_(std::move(folder)) {
   if (error)
     throw Failure(
         fmt::format("cannot make the folder {} for --output-filename: {}", folder_, error.message()));
+  // An earlier run's would pass for this one's.
+  for (const auto& entry : std::filesystem::directory_iterator(folder_, error)) {
+    if (!entry.path().filename().string().starts_with("rank.")) continue;
+    for (const char* name : {"stdout", "stderr"}) ::unlink((entry.path() / name).c_str());
+    ::rmdir(entry.path().c_str());
+  }
   service::allow_many_files();
 }
 

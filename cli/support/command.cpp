@@ -197,6 +197,15 @@ Command& Command::option(const std::string& names, const std::string& value_name
   return option(names, value_name, help, [&value](const std::string& text) { value = text; });
 }
 
+Command& Command::each(const std::string& names, const std::string& value_name, const std::string& help,
+                       const Reader& read) {
+  const auto read_all = [one = callback(read)](const CLI::results_t& values) {
+    return std::all_of(values.begin(), values.end(), [&](const std::string& value) { return one({value}); });
+  };
+  app_->add_option(names, CLI::callback_t(read_all), help)->type_name(value_name)->take_all();
+  return *this;
+}
+
 Command& Command::argument(const std::string& name, const std::string& help, const Reader& read) {
   app_->add_option(name, callback(read), help)->required();
   return *this;

@@ -54,6 +54,9 @@ class Command {
                   const Reader& read);
   Command& option(const std::string& names, const std::string& value_name, const std::string& help,
                   std::string& value);
+  /// An option whose every value is read.
+  Command& each(const std::string& names, const std::string& value_name, const std::string& help,
+                const Reader& read);
   /// A positional argument that must be given.
   Command& argument(const std::string& name, const std::string& help, const Reader& read);
   /// One or more positional arguments.

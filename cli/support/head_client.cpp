@@ -36,6 +36,9 @@ HeadClient::HeadClient() {
   state_ = std::make_unique<State>(wire::read_token(home.token_file()), address);
 }
 
+HeadClient::HeadClient(const wire::Token& token, const std::string& address)
+    : state_(std::make_unique<State>(token, address)) {}
+
 HeadClient::~HeadClient() = default;
 
 routes::Response HeadClient::call(const std::string& method, const std::string& route,

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "routes/http.hpp"
+#include "wire/token.hpp"
 
 namespace rt::cli {
 
@@ -12,6 +13,7 @@ class HeadClient {
  public:
   /// Throws a Failure if no cluster is running.
   HeadClient();
+  HeadClient(const wire::Token& token, const std::string& address);
   ~HeadClient();
 
   /// `route` is what follows /api/rt/, with nothing escaped; `query` adds parameters that may hold any text.

@@ -73,14 +73,14 @@ std::string read_script(const std::string& text, const std::string& flag) {
 void add_host_flags(Command command, HostFlags& flags) {
   using Text = const std::string&;
   const auto set_hosts = [&flags](std::vector<launch::Host> hosts) {
-    if (!flags.hosts.empty()) throw Failure("give -H or --hostfile, and not both");
+    if (!flags.hosts.empty()) throw Failure("give the hosts once, in one -H or --hostfile");
     flags.hosts = std::move(hosts);
   };
   command
-      .option("-H,--hosts", "LIST", "Hosts as ssh knows them, as in a,b or a:2,ada@b:2",
-              [set_hosts](Text text) { set_hosts(launch::parse_hosts(text)); })
-      .option("--hostfile", "FILE", "A file with a line such as `a slots=2` for each host",
-              [set_hosts](Text text) { set_hosts(launch::read_hostfile(text)); })
+      .each("-H,--hosts", "LIST", "Hosts as ssh knows them, as in a,b or a:2,ada@b:2",
+            [set_hosts](Text text) { set_hosts(launch::parse_hosts(text)); })
+      .each("--hostfile", "FILE", "A file with a line such as `a slots=2` for each host",
+            [set_hosts](Text text) { set_hosts(launch::read_hostfile(text)); })
       .flag("--slurm", "Use the nodes that Slurm grants", flags.uses_slurm)
       .option("-p,--ssh-port", "PORT", "ssh's port on every host",
               [&flags](Text text) {
@@ -95,6 +95,7 @@ void add_host_flags(Command command, HostFlags& flags) {
       .option("--start-timeout", "S", "How long the hosts may take to start (default: 30)",
               [&flags](Text text) {
                 flags.start_timeout = read_duration(text, "--start-timeout");
+                flags.has_start_timeout = true;
                 if (flags.start_timeout == 0s) throw Failure("--start-timeout must be more than 0");
               })
       .option("--port", "PORT", "The head's port; 0 for any free one", port_into(flags.port, "--port"))

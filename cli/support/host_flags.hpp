@@ -12,6 +12,7 @@ struct HostFlags {
   launch::SshOptions ssh;
   std::vector<std::string> interfaces;
   Duration start_timeout = 30s;
+  bool has_start_timeout = false;
   std::optional<uint16_t> port;
   std::optional<uint16_t> node_port;
   bool may_copy = true;

@@ -82,9 +82,12 @@ void Autoscaler::give_back(const std::string& name, const ClusterView::Sight& si
 control::talk::Outlook Autoscaler::outlook() const {
   size_t working = 0;
   size_t asked = 0;
+  std::string stuck;
   for (const auto& [name, held] : held_) {
-    const State state = held.machine.progress().lease.state;
-    if (state != State::leaving) ++(held.has_joined ? working : asked);
+    const Machine::Progress progress = held.machine.progress();
+    if (!progress.return_failure.empty())
+      stuck = "; it " + progress.return_failure.substr(0, max_quoted_bytes);
+    if (progress.lease.state != State::leaving) ++(held.has_joined ? working : asked);
   }
   const launch::AutoscalerSettings& settings = setup_.settings;
   control::talk::Outlook outlook = kind_;
@@ -95,6 +98,7 @@ control::talk::Outlook Autoscaler::outlook() const {
     outlook.note +=
         fmt::format(", and waits for {} from {}", asked, settings.script.empty() ? "Slurm" : settings.script);
   if (failures_ > 0) outlook.note += "; its last request failed: " + last_failure_;
+  outlook.note += stuck;
   return outlook;
 }
 

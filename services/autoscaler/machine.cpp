@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "launch/ledger.hpp"
 #include "provider.hpp"
+#include "service/process.hpp"
 
 namespace rt::autoscaler {
 
@@ -15,6 +16,7 @@ Machine::Machine(const Setup& setup, const std::string& name)
 
 Machine::~Machine() {
   call_off();
+  write_all(destruction_.write.get(), "x");
   thread_.join();
 }
 
@@ -54,6 +56,20 @@ void Machine::serve(const std::string& name) {
   log_info(fmt::format("{}: {}", name, grant.agent->await_end(never)));
 }
 
+void Machine::give_back(const std::string& name) {
+  Duration pause = 500ms;
+  do {
+    try {
+      launch::return_machine(setup_.home, name);
+      return log_info(name + " is given back");
+    } catch (const Failure& error) {
+      const std::lock_guard lock(mutex_);
+      if (std::exchange(progress_.return_failure, error.what()) != error.what()) log_warning(error.what());
+    }
+    pause = std::min<Duration>(2 * pause, 1min);
+  } while (!service::wait_readable(destruction_.read.get(), Clock::now() + pause));
+}
+
 void Machine::live(const std::string& name) {
   std::string failure;
   try {
@@ -65,12 +81,7 @@ void Machine::live(const std::string& name) {
     log_warning(fmt::format("{}: {}", name, failure));
   }
   mark_leaving();
-  try {
-    launch::return_machine(setup_.home, name);
-    log_info(name + " is given back");
-  } catch (const Failure& error) {
-    log_warning(error.what());
-  }
+  give_back(name);
   const std::lock_guard lock(mutex_);
   progress_.failure = failure;
   progress_.is_over = true;

@@ -24,6 +24,8 @@ class Machine {
     bool is_over = false;
     /// Why it never had a node, unless it was called off.
     std::string failure;
+    /// Why it cannot be given back. It counts as held until it is.
+    std::string return_failure;
   };
 
   Machine(const Setup& setup, const std::string& name);
@@ -37,10 +39,12 @@ class Machine {
 
  private:
   void live(const std::string& name);
+  void give_back(const std::string& name);
   void serve(const std::string& name);
 
   const Setup& setup_;
   Pipe abandon_;
+  Pipe destruction_;
   mutable std::mutex mutex_;
   Progress progress_;
   bool is_called_off_ = false;

@@ -21,10 +21,15 @@ target_link_libraries(workloads PRIVATE ${OpenMP_CXX_LIBRARIES})
 
 rt_add_job(allreduce allreduce.cpp)
 
+rt_add_job(trials trials.cpp)
+add_executable(searchers searchers.cpp)
+target_link_libraries(searchers PRIVATE rt::tuning)
+target_include_directories(searchers PRIVATE "${PROJECT_SOURCE_DIR}/actors/tuning/src")
+
 find_package(OpenSSL REQUIRED)
 add_executable(machine_limits peers/limits.cpp)
 add_executable(tls_stream peers/tls_stream.cpp)
 target_link_libraries(tls_stream PRIVATE OpenSSL::SSL)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks allreduce machine_limits plain_folds product read_table ring_codec tls_stream workloads)
+add_dependencies(benchmarks allreduce machine_limits plain_folds product read_table ring_codec searchers tls_stream trials workloads)

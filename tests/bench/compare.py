@@ -15,6 +15,7 @@ from dataclasses import dataclass
 RT = "build/bin/rt"
 BUILT = "build/tests/bench"
 PYTHON = ".deps/peers/bin/python"
+TUNERS = ".deps/tuners/bin/python"
 PEERS = "tests/bench/peers"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
 
@@ -66,6 +67,18 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
         "load": [workload("load"), workload("overhead")],
         "growth": [workload("queued", str(10**power), flags=("--submit-budget", "16GiB")) for power in (5, 6, 7)]
         + [workload("wide")],
+        "trials": [
+            Run("rt", [RT, "submit", f"{BUILT}/trials.so", "--num-cpus", "2", "--", "empty", f"{scratch}/study"]),
+            Run("Ray Tune", [TUNERS, f"{PEERS}/ray_tune.py"]),
+            Run("Ray Tune reusing actors", [TUNERS, f"{PEERS}/ray_tune.py", "reuse"]),
+        ],
+        "searchers": [
+            Run("rt", [f"{BUILT}/searchers"]),
+            Run("random", [f"{BUILT}/searchers", "random"]),
+            Run("Optuna", [TUNERS, f"{PEERS}/optuna_search.py"]),
+            Run("Optuna multivariate", [TUNERS, f"{PEERS}/optuna_search.py", "multivariate"]),
+        ],
+        "halving": [Run("rt", [RT, "submit", f"{BUILT}/trials.so", "--num-cpus", "2", "--", "halving", *table[:2]])],
         "reader": [Run("rt", [f"{BUILT}/read_table", table[0]])],
         "bagging": [
             Run("rt", train + [word for test in table[2:] for word in ("--test", test)], "bagging_s"),

@@ -8,6 +8,7 @@ add_subdirectory(launch)
 add_subdirectory(nodes)
 add_subdirectory(pages)
 add_subdirectory(torch)
+add_subdirectory(tuning)
 
 rt_add_job(scenarios jobs/scenarios.cpp)
 target_compile_options(scenarios PRIVATE -g1)

@@ -5,9 +5,6 @@
 
 namespace rt::bagging {
 
-/// How many of `bundle` fit in `room`, up to `most`.
-int copies_that_fit(const Resources& bundle, const Resources& room, int most);
-
 /// Completes `given` for a fold that is `share` of all the work. It gets that share of the CPUs, as far as
 /// its learner can use them.
 Resources bundle_for(Resources given, const learn::Estimate& estimate, double share,

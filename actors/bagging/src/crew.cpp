@@ -77,7 +77,21 @@ int64_t Crew::unheld_memory() const {
   return all;
 }
 
+void Crew::fill_reservation() {
+  const Placement& reserved = tier_.session().placement;
+  for (size_t place = 0; place < reserved.bundles && next() != nullptr; ++place) {
+    if (std::ranges::count(seats_, place, &Seat::place) > 0) continue;
+    Entrant& entrant = *next();
+    rt::Options options = options_for(entrant.waiting.front().bundle);
+    options.spread = false;
+    options.placement = reserved.of(place);
+    start(seats_.emplace_back(Seat{.member = std::move(tier_.hire(options, 1).at(0)), .place = place}),
+          entrant);
+  }
+}
+
 bool Crew::grow() {
+  if (tier_.session().placement.reservation) return fill_reservation(), true;
   Entrant* entrant = next();
   if (entrant == nullptr) return true;
   // What a member has yet to be granted still shows as free.
@@ -151,7 +165,9 @@ void Crew::on_result(Seat seat) {
   const Resources& wanted = entrant->waiting.front().bundle;
   if (wanted == seat.work.bundle) return start(seats_.emplace_back(std::move(seat)), *entrant);
   // A successor that is asked for at once gets the seat as it comes free, with no wait for the next look.
-  if (unheld_memory() > 0 || !can_follow(wanted, seat.work.bundle, nodes_)) return;
+  if (tier_.session().placement.reservation || unheld_memory() > 0 ||
+      !can_follow(wanted, seat.work.bundle, nodes_))
+    return;
   seat.member = {};
   hire(*entrant, 1);
 }

@@ -28,6 +28,8 @@ class Crew {
     Ref<learn::FoldResult> result{};
     /// What it is taken to use beyond its bundle, since a fold like its own ran out of memory.
     int64_t unheld_memory = 0;
+    /// Which of the session's reserved bundles it is in, if there are any.
+    size_t place = 0;
   };
 
   double seconds_left() const { return tier_.session().seconds_until(deadline_); }
@@ -35,6 +37,7 @@ class Crew {
   int64_t unheld_memory() const;
   /// False if it is too soon to tell whether there is room.
   bool grow();
+  void fill_reservation();
   void hire(Entrant& entrant, int size);
   void start(Seat& seat, Entrant& entrant);
   void on_result(Seat seat);

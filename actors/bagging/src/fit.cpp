@@ -8,7 +8,7 @@ Result detail::fit(const learn::LearnerRef& learner, const learn::Dataset& data,
   const learn::Metric metric = checked_metric(options.metric, data, options.test);
   std::vector<learn::Fold> folds =
       learn::make_folds(data.view(), {options.folds, options.repeats, options.seed});
-  const std::vector<Node> nodes = rt::nodes();
+  const std::vector<Node> nodes = options.placement.reservation ? std::vector<Node>() : rt::nodes();
   Entrant queued{learner.name()};
   for (learn::Fold& fold : folds) {
     Resources bundle = default_bundle(options.bundle_of ? options.bundle_of(fold) : options.bundle,
@@ -17,6 +17,7 @@ Result detail::fit(const learn::LearnerRef& learner, const learn::Dataset& data,
   }
 
   Session session{metric, Board("bagging " + learner.name(), metric, {options.on_progress}), options.retries};
+  session.placement = options.placement;
   Tier tier(session, Rows(&data), Rows(options.test), {std::move(queued)}, hire);
   Entrant& bag = tier.entrants()[0];
   session.board.list(bag);

@@ -72,7 +72,8 @@ std::vector<Candidate> candidates_for(const std::vector<learn::BuiltIn>& models,
     // one out shifts the neighbours' answer by that row's label, which a stack would learn to read.
     const bool needs_folds =
         !model.fits_whole() || !data.groups().empty() || (may_feed_stack && is_neighbours(model));
-    candidates.push_back({model, model.name() + suffix, needs_folds ? folds : std::vector{whole}});
+    candidates.push_back(
+        {model, model.name() + model.suffix + suffix, needs_folds ? folds : std::vector{whole}});
   }
   return candidates;
 }

@@ -20,6 +20,8 @@ struct Session {
   /// Of all finished folds.
   size_t model_bytes = 0;
   double saved_bytes_a_second = 400e6;
+  /// If it has a reservation, the folds stay in that.
+  Placement placement{};
 
   /// Less what saving the models may take.
   double seconds_until(Deadline deadline) const;

@@ -31,7 +31,8 @@ void check(const TrainOptions& options, learn::Problem problem) {
     throw InvalidArgument("a threshold is a probability, from 0 to 1");
   for (const learn::BuiltIn& model : options.models) {
     model.check(problem);
-    if (std::ranges::count(options.models, model.model, &learn::BuiltIn::model) > 1)
+    if (std::ranges::count(options.models, model.model + model.suffix,
+                           [](const learn::BuiltIn& each) { return each.model + each.suffix; }) > 1)
       throw InvalidArgument(model.model + " is among the models twice");
   }
   if (!options.out.empty()) learn::check_can_save(options.out);

@@ -34,7 +34,7 @@ Predicted predict_parts(const Model& model, Matrix matrix, bool with_labels) {
     const Sites sites;
     Steps<Predicted> steps(sites);
     for (const Part& part : matrix.parts)
-      steps.add(sites.on(part.node).remote<predict_part>(part.blob, trees, with_labels));
+      steps.add(sites.without_waiting(part.node).remote<predict_part>(part.blob, trees, with_labels));
     const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
     Predicted all;
     while (steps.has_next()) {

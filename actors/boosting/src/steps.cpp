@@ -24,6 +24,12 @@ Launcher Sites::on(const std::string& node) const {
   return with({.cpus = std::min(cpus_.at(node), 1.0), .node = node});
 }
 
+Launcher Sites::without_waiting(const std::string& node) const {
+  const auto found = std::ranges::find(nodes_, node, &Node::name);
+  return found != nodes_.end() && found->free.cpus.value_or(0) < 1 ? with({.cpus = 0, .node = node})
+                                                                   : on(node);
+}
+
 void Sites::check() const {
   const Sites now;
   for (const Node& node : nodes_) {

@@ -47,6 +47,8 @@ class Sites {
   bool has(const std::string& node) const { return cpus_.contains(node); }
   /// For a step there, which takes a CPU if the node has one. Throws `Loss` if it is gone.
   Launcher on(const std::string& node) const;
+  /// Likewise, but it takes no CPU if none is free: the caller's own reservation may hold them all.
+  Launcher without_waiting(const std::string& node) const;
   /// Throws `Loss` if one has gone since.
   void check() const;
 

@@ -52,6 +52,15 @@ void add_to_shares(const Matrix& set, std::span<const std::string> nodes, std::s
 }  // namespace
 
 void Team::hire(const Matrix& training, const TrainOptions& options) {
+  if (options.placement.reservation) {
+    const size_t workers =
+        std::min<size_t>(options.workers.value_or(options.placement.bundles), training.rows);
+    group_ = with({.cpus = options.cpus_per_worker.value_or(1),
+                   .gpus = options.gpus_per_worker,
+                   .placement = options.placement})
+                 .spawn_group<Trainer>(static_cast<int64_t>(workers));
+    return;
+  }
   const std::vector<Pile> piles = piles_of(training);
   const auto ask_for = [&](const Staffing& staffing) {
     rt::kill(group_);

@@ -50,6 +50,20 @@ std::string read_file(const std::string& path) {
   return std::move(*content);
 }
 
+std::string read_small_file(const std::string& path, size_t most_bytes) {
+  const Fd file = Fd::checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path);
+  std::string content;
+  std::array<char, 65536> chunk;
+  for (ssize_t count = 0; (count = ::read(file.get(), chunk.data(), chunk.size())) != 0;) {
+    if (count < 0 && errno != EINTR) fail_with_errno("cannot read " + path);
+    if (count > 0) content.append(chunk.data(), count);
+    if (content.size() > most_bytes)
+      throw Failure(path + " is over " + std::to_string(most_bytes >> 20) +
+                    " MiB, which is the most for such a file");
+  }
+  return content;
+}
+
 bool write_all(int fd, std::string_view data) {
   while (!data.empty()) {
     const ssize_t count = ::write(fd, data.data(), data.size());

@@ -59,6 +59,11 @@ rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt
                      .detached = options->detached != 0};
     if (options->size > offsetof(rt_options, least_members)) spawn.least = options->least_members;
     if (spawn.least > spawn.group_size) throw Failure("an elastic group's `least` is over its `most`");
+    const bool has_bundles =
+        options->size > offsetof(rt_options, reserved_bundles) && options->reservation != nullptr;
+    const size_t bundles = has_bundles ? std::max<size_t>(options->reserved_bundles, 1) : 1;
+    const uint32_t first_bundle = spawn.options.reserved_bundle;
+    spawn.is_placed_alone = bundles > 1;
     if ((flags & RT_SPAWN_SAVES) != 0 && spawn.restarts != 0 && spawn.concurrency > 1) {
       throw Failure(
           "an actor with `save` and `restarts` must have a `concurrency` of 1, so that its saves have an "
@@ -82,6 +87,7 @@ rt_status rt_spawn(const rt_function* constructor, const rt_options* options, rt
         spawn.options.name = member_name;
         spawn.request = requests.emplace_back(session.new_request());
       }
+      spawn.options.reserved_bundle = first_bundle + spawn.rank % bundles;
       session.connection.write(spawn);
       actors[spawn.rank] = session.refs.add(spawn.id);
     }

@@ -15,7 +15,7 @@ namespace rt::launch {
 namespace {
 
 constexpr Duration max_time_to_copy = 10min;
-constexpr Duration max_time_to_end = 20s;
+constexpr Duration max_time_to_end = 5s;
 constexpr Duration longest_probe = 5s;
 constexpr Duration shortest_probe = 200ms;
 /// The scripts' own lines have this after the mark. No hexadecimal does.
@@ -76,8 +76,9 @@ Agent::Agent(Login login, const AgentOptions& options, TimeLimit& limit)
     line = next_line(limit.deadline());
   } catch (const Late&) {
     if (login_.kind != Login::Kind::ssh) throw late("no shell started there", limit, channel_, "");
-    throw late("cannot log in: ssh got no answer", limit, channel_,
-               "check that it is on and that no firewall drops ssh's port, or ");
+    throw late(
+        "cannot log in: ssh got no answer", limit, channel_,
+        "check that it is on, that no firewall drops ssh's port and that its login shell is quick, or ");
   }
   if (line.starts_with(missing)) {
     const std::string other = service::printable(trim(std::string_view(line).substr(missing.size())));
@@ -113,13 +114,18 @@ std::string Agent::send_copy(const std::string& has) {
 
 Agent::~Agent() {
   if (!is_answering_) return;
-  channel_.close_input();
-  channel_.persevere();
+  dismiss();
   try {
-    channel_.finish(Clock::now() + max_time_to_end);
+    channel_.finish(end_by_);
   } catch (const Failure&) {
     // The login is then killed, and the agent finds its input closed.
   }
+}
+
+void Agent::dismiss() {
+  channel_.close_input();
+  persevere();
+  end_by_ = std::min(end_by_, Clock::now() + max_time_to_end);
 }
 
 bool Agent::is_here() const {

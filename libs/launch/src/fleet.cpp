@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
+#include <map>
 
 #include "base/text.hpp"
 #include "service/process.hpp"
@@ -164,6 +164,15 @@ void Fleet::log_in(std::vector<Recruit>& recruits, const FleetOptions& options, 
     members_[i].agent = std::make_unique<Agent>(recruits[i].login, options.agent, limits[i]);
   });
   limit = *std::ranges::max_element(limits, {}, &TimeLimit::start);
+  std::map<std::string, std::string> name_of;
+  for (const Member& member : members_) {
+    const Login& login = member.agent->login();
+    const auto [first, is_new] = name_of.try_emplace(member.agent->hello().host_key, login.name);
+    // Slurm's nodes have grants of their own, and so may share a host.
+    if (!is_new && login.kind != Login::Kind::slurm)
+      throw Failure(fmt::format("{} and {} are one host\n  name it once, with all its slots", first->second,
+                                login.name));
+  }
   const auto here =
       std::ranges::find_if(members_, [](const Member& member) { return member.agent->is_here(); });
   if (here == members_.end()) return;

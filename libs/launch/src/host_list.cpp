@@ -1,8 +1,6 @@
 #include "launch/host_list.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -135,15 +133,7 @@ std::vector<Host> parse_host_lines(std::string_view text, const std::string& sou
 }
 
 std::vector<Host> read_hostfile(const std::string& path) {
-  const Fd file = Fd::checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path);
-  std::string text(max_host_list_bytes + 1, '\0');
-  size_t size = 0;
-  for (ssize_t count = 1; count > 0 && size < text.size(); size += count) {
-    count = ::read(file.get(), text.data() + size, text.size() - size);
-    if (count < 0) fail_with_errno("cannot read " + path);
-  }
-  text.resize(size);
-  std::vector<Host> hosts = parse_host_lines(text, path);
+  std::vector<Host> hosts = parse_host_lines(read_small_file(path, max_host_list_bytes), path);
   if (hosts.empty()) throw Failure(path + " names no host\n  give it a line such as `a slots=2` for each");
   return hosts;
 }

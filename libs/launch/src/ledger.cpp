@@ -38,6 +38,8 @@ std::vector<std::string> noted_machines(const service::Home& home) {
   return names;
 }
 
+void forget_machines(const service::Home& home) { service::remove_tree(folder_of(home)); }
+
 void return_machine(const service::Home& home, const std::string& name) {
   const std::string file = file_of(home, name);
   const std::optional<std::string> text = try_read_file(file);
@@ -48,9 +50,9 @@ void return_machine(const service::Home& home, const std::string& name) {
     const std::string& script = entry["script"].text();
     script.empty() ? cancel_slurm_job(name) : void(output_of({script, "stop", name}, max_time_to_stop));
   } catch (const Failure& failure) {
-    throw Failure(
-        fmt::format("cannot give back the machine {}: {}\n  `rt down` tries again, until you remove {}", name,
-                    failure.what(), file));
+    throw Failure(fmt::format(
+        "cannot give back the machine {}: {}\n  `rt down` tries again, and `rt down --force` forgets it",
+        name, failure.what()));
   }
   ::unlink(file.c_str());
 }

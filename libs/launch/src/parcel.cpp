@@ -43,8 +43,8 @@ void link_system_libraries(const std::set<fs::path>& files, const fs::path& fold
   std::vector<std::string> ldd{"ldd"};
   for (const fs::path& file : files) {
     const std::string name = file.filename();
-    if (name == "rt" || name.starts_with("rt-") || name == "run.so" || name == "lib_lightgbm.so" ||
-        name == "libxgboost.so")
+    if (name == "rt" || name.starts_with("rt-") || name == "run.so" || name == "tune.so" ||
+        name == "lib_lightgbm.so" || name == "libxgboost.so")
       ldd.push_back(file);
   }
   fs::create_directories(folder);

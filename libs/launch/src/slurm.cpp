@@ -41,7 +41,18 @@ uint64_t granted_memory_bytes(uint64_t cpus) {
 
 std::string own_slurm_job() { return variable("SLURM_JOB_ID"); }
 
+uint32_t slurm_task_count() { return number_in("SLURM_NTASKS"); }
+
+void expect_single_launcher() {
+  if (number_in("SLURM_STEP_NUM_TASKS") <= 1) return;
+  throw Failure(
+      fmt::format("srun has started this command {} times, and each would start everything\n  leave out "
+                  "`srun`: rt reaches the allocation's nodes itself",
+                  number_in("SLURM_STEP_NUM_TASKS")));
+}
+
 std::vector<Login> allocation_logins() {
+  expect_single_launcher();
   const std::string list = variable("SLURM_JOB_NODELIST");
   const std::vector<std::string> nodes =
       split(trim(output_of({"scontrol", "show", "hostnames", list}, max_time_to_answer)), '\n');

@@ -87,12 +87,12 @@ void end_one(State& state, Actor& actor, const Fault& cause, Ending ending) {
 std::shared_ptr<Gang> gang_for(Worker& spawner, const ipc::Spawn& spawn) {
   const uint32_t size = spawn.least != 0 ? spawn.least : spawn.group_size;
   const size_t arrived = spawner.assembling ? spawner.assembling->members.size() : 0;
-  const bool is_spare = spawn.rank >= size;
+  const bool starts_alone = spawn.rank >= size || spawn.is_placed_alone;
   if (spawn.rank >= spawn.group_size || spawn.group_size > limits::group_members || size > spawn.group_size ||
-      arrived != (is_spare ? 0 : spawn.rank) || (arrived > 0 && spawner.assembling->size != size)) {
+      arrived != (starts_alone ? 0 : spawn.rank) || (arrived > 0 && spawner.assembling->size != size)) {
     ipc::Decoder::malformed();
   }
-  if (is_spare) return std::make_shared<Gang>(Gang{.unnamed = 1});
+  if (starts_alone) return std::make_shared<Gang>(Gang{.unnamed = 1});
   if (spawn.rank == 0) spawner.assembling = std::make_shared<Gang>(Gang{.size = size, .unnamed = size});
   return spawn.rank + 1 == size ? std::exchange(spawner.assembling, nullptr) : spawner.assembling;
 }

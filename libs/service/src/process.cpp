@@ -91,6 +91,19 @@ std::vector<std::string> current_environment() {
   return entries;
 }
 
+std::vector<std::string> environment_with(std::map<std::string, std::string> changes,
+                                          const std::map<std::string, std::string>& defaults) {
+  for (const std::string& entry : current_environment()) {
+    const size_t equals = entry.find('=');
+    if (equals != std::string::npos) changes.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  changes.insert(defaults.begin(), defaults.end());
+  std::vector<std::string> entries;
+  entries.reserve(changes.size());
+  for (const auto& [name, value] : changes) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
 int wait_for_child(pid_t pid) {
   int status = 0;
   while (::waitpid(pid, &status, 0) < 0) {

@@ -14,7 +14,7 @@ struct Scaled : Sandbox {
     std::filesystem::create_directory(path("held"));
     const std::string script =
         write("provide", "#!/bin/sh\ncd " + path() +
-                             "\nif [ $1 = stop ]; then rm -f held/$2; exit; fi\n"
+                             "\nif [ $1 = stop ]; then [ ! -e stuck ] && rm -f held/$2; exit; fi\n"
                              "if [ -e broken ]; then echo quota exceeded >&2; exit 1; fi\n"
                              "touch held/$2; echo booting; echo localhost\n");
     std::filesystem::permissions(script, std::filesystem::perms::owner_all);
@@ -69,6 +69,18 @@ TEST_CASE_FIXTURE(Scaled,
   std::filesystem::remove(path("broken"));
   REQUIRE(wait_until([&] { return live_nodes(head_of(*this)).size() == 2; }));
   check_success(hold(1, 1).wait());
+}
+
+TEST_CASE_FIXTURE(Scaled, "a machine that cannot be given back still counts, and is shown") {
+  for (const char* file : {"stuck", "go"}) write(file, "");
+  up({"--max-nodes", "1", "--idle-timeout", "0"});
+  check_success(hold(1, 1).wait());
+  REQUIRE(wait_until([&] { return contains(json({"status"})["autoscaler"].text(), "cannot give back"); }));
+  Process job = hold(1, 1);
+  REQUIRE(job.wait_for_output("cannot give back"));
+  CHECK(held() == 1);
+  std::filesystem::remove(path("stuck"));
+  check_success(job.wait());
 }
 
 TEST_CASE_FIXTURE(Scaled, "a node near its time limit drains, and another takes the work that is left") {

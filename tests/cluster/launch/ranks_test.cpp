@@ -57,6 +57,7 @@ TEST_CASE_FIXTURE(Box, "a flag that does not apply is named, and --mpi and --glo
            {{"-np", "5", "-H", "a:2,b:2"}, "5 ranks are asked for, but the hosts have 4 slots"},
            {{"-H", "a:two"}, "the slots are `two`"},
            {{"-H", "-oProxyCommand=x"}, "is not a host's name"},
+           {{"-H", "a", "-H", "b"}, "give the hosts once"},
            {{"--nnodes", "2"}, "name them all with -H"},
            {{"--min-np", "3", "--max-np", "2"}, "--min-np is more"},
            {{"--env", "NOT_SET_ANYWHERE"}, "not set here"},
@@ -134,6 +135,10 @@ TEST_CASE_FIXTURE(Box, "--output-filename keeps each rank's streams apart") {
   CHECK(read_file(path("logs/rank.1/stdout")) == "out 1\nlast\n");
   CHECK(read_file(path("logs/rank.0/stderr")) == "[7] same\n");
   CHECK(list_folder(path("logs")) == Words{"rank.0", "rank.1"});
+  check_success(rt(ranks({"-np", "1", "--output-filename", "logs"}, "printf %200000s")));
+  CHECK(list_folder(path("logs")) == Words{"rank.0"});
+  CHECK(list_folder(path("logs/rank.0")) == Words{"stdout"});
+  CHECK(read_file(path("logs/rank.0/stdout")).size() == 200'001);
 }
 
 TEST_CASE_FIXTURE(Box, "Ctrl-C lets the ranks save their work") {
@@ -168,6 +173,8 @@ TEST_CASE_FIXTURE(Box,
   REQUIRE(held.wait_for_output("ready"));
   CHECK(json({"status"})["free"]["cpus"].number() == 1);
   CHECK(json({"job", "list"}).items().back()["name"].text() == "run sh");
+  check_failure(rt(ranks({"-H", "first:2,second:2", "--start-timeout", "1"}, "true")),
+                {"has not had 2 CPUs on ", "within --start-timeout"});
   held.signal(SIGKILL);
   CHECK(wait_until(
       [&] { return processes_named("sleep").empty() && json({"status"})["free"]["cpus"].number() == 4; }));

@@ -79,11 +79,12 @@ double score_in(const std::string& json) {
 
 TEST_CASE_FIXTURE(Slurm, "inside an allocation the nodes have what Slurm granted, and bagging runs on them" *
                              doctest::skip(!may_use_slurm())) {
-  const std::string script =
-      write("job.sh", fmt::format("#!/bin/sh -e\ncd {0}\n{1} run sh -c 'echo $RANK on $(hostname)' > "
-                                  "ranks\n{1} up --slurm\n{1} list nodes --json > nodes\n"
-                                  "{2} > trained\n{1} down\nsqueue --steps --noheader --format=%j > steps\n",
-                                  path(), rt_program(), train));
+  const std::string script = write(
+      "job.sh",
+      fmt::format("#!/bin/sh -e\ncd {0}\n{1} run sh -c 'echo $SLURM_PROCID/$SLURM_NTASKS on $(hostname)' > "
+                  "ranks\n{1} up --slurm\n{1} list nodes --json > nodes\n"
+                  "{2} > trained\n{1} down\nsqueue --steps --noheader --format=%j > steps\n",
+                  path(), rt_program(), train));
   const Result job = ask({"sbatch", "--wait", "--nodes=2", "--cpus-per-task=2", "--mem=3000M", "--gres=gpu:1",
                           "--output", path("log"), script},
                          time_to_train);
@@ -96,13 +97,16 @@ TEST_CASE_FIXTURE(Slurm, "inside an allocation the nodes have what Slurm granted
     CHECK(node["memory_bytes"].integer() / (1 << 20) == 2100);
   }
   CHECK(score_in(read_file(path("trained"))) > 0.86);
-  CHECK(contains(read_file(path("ranks")), "[1] 1 on b\n"));
+  CHECK(contains(read_file(path("ranks")), "[1] 1/2 on b\n"));
   CHECK_FALSE(contains(read_file(path("steps")), "rt"));
   check_clean();
 }
 
 TEST_CASE_FIXTURE(Slurm, "a cluster ends with its allocation, and the next one starts in its place" *
                              doctest::skip(!may_use_slurm())) {
+  const Words four_tasks{"salloc", "--quiet", "--nodes=2", "--ntasks-per-node=2"};
+  check_failure(ask(joined(four_tasks, {"srun", rt_program(), "run", "true"})), {"leave out `srun`"});
+  check_says(check_success(ask(joined(four_tasks, {rt_program(), "run", "hostname"}))), "[3] b\n");
   for (int i = 0; i < 2; ++i) {
     const Result job =
         check_success(ask({"salloc", "--quiet", "--nodes=2", "sh", "-c",

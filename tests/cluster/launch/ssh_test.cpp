@@ -80,6 +80,51 @@ SSH_TEST("a start that fails names the host and the cause within its timeout, an
   fails({"-H", "a", "true"}, {"host a: cannot log in: its host key is not known"});
 }
 
+SSH_TEST("what ranks write on a host that lacks the user's folder is kept, and named") {
+  login.shell("mkdir -p project/code; echo 'echo $RANK > model' > project/code/train.sh");
+  const auto from_project = [&](const Words& arguments) {
+    return check_success(
+        run(login.command(joined({"env", "-C", "project", rt_program(), "run", "-H", "login,b"}, arguments)),
+            options({{"RT_HOME", login.node().home()}})));
+  };
+  const Result idle = from_project({"true"});
+  check_says(idle, "project on b, so the ranks there start in an empty folder");
+  CHECK_FALSE(std::filesystem::exists(b.file("rt-runs")));
+  check_says(from_project({"--working-dir", "code", "sh", "train.sh"}),
+             "the files that the ranks wrote on b are in " + b.folder() + "/rt-runs/");
+  CHECK(read_file(login.file("project/code/model")) == "0\n");
+  CHECK(read_file(b.file("rt-runs/" + list_folder(b.file("rt-runs")).at(0) + "/model")) == "1\n");
+  check_failure(launch({"run", "-H", "a," + a.ipv4(), "true"}), {"a and 10.77.0.2 are one host"});
+}
+
+SSH_TEST("a lost host is named, whether it had the head or not, and an elastic gang gets it back") {
+  const Words waiting{"sh", "-c",
+                      "echo $WORLD_SIZE ranks, try $TORCHELASTIC_RESTART_COUNT; [ "
+                      "$TORCHELASTIC_RESTART_COUNT = 2 ] || sleep 600"};
+  const auto plug_b_in = [&] {
+    b.set_plugged(true);
+    for (const Host* each : {&login, &a, &b}) each->shell("ip neighbour flush all");
+  };
+  for (const bool loses_head : {true, false}) {
+    Process launcher =
+        login.node().rt_in_background(joined({"run", "-H", "a,b", "--max-restarts", "1"}, waiting));
+    REQUIRE(launcher.wait_for_output("[1] 2 ranks"));
+    loses_head ? void(::kill(processes_named("rt-control").at(0), SIGKILL)) : b.set_plugged(false);
+    const Result result = launcher.wait();
+    CHECK(result.status == 255);
+    check_says(result, loses_head ? "the run is lost with host a"
+                                  : "rank 1 on b failed first: it was lost with its host");
+  }
+  plug_b_in();
+  Process launcher =
+      login.node().rt_in_background(joined({"run", "-np", "2", "--min-np", "1", "-H", "a,b"}, waiting));
+  REQUIRE(launcher.wait_for_output("[1] 2 ranks, try 0"));
+  b.set_plugged(false);
+  REQUIRE(launcher.wait_for_output("[0] 1 ranks, try 1"));
+  plug_b_in();
+  check_says(check_success(launcher.wait(slack * 20s)), "[1] 2 ranks, try 2");
+}
+
 SSH_TEST("nothing is left on any host when the launcher is killed") {
   Process launcher = login.node().rt_in_background(
       joined(four, {"sh", "-c", "trap '' TERM; setsid tail -f /dev/null & echo ready; wait"}));
@@ -118,13 +163,16 @@ SSH_TEST("a discovery script's hosts come and go, and the gang follows") {
   write("now", "a:1\n");
   Process launcher = login.node().rt_in_background(
       {"run", "-np", "1", "--max-np", "3", "--host-discovery-script", script, "sh", "-c",
-       "echo $WORLD_SIZE on $(hostname); [ $(hostname)$RANK = b0 ] || [ $WORLD_SIZE = 2 ] || sleep 600"});
+       "trap 'echo saved on $(hostname) of $WORLD_SIZE; exit' TERM; echo $WORLD_SIZE on $(hostname); [ "
+       "$WORLD_SIZE = 2 ] || { sleep 600 & wait; }"});
   REQUIRE_MESSAGE(launcher.wait_for_output("[0] 1 on a"), launcher.err());
   write("now", "a:1\nb:2\nabsent:1\n");
   REQUIRE_MESSAGE(launcher.wait_for_output("[2] 3 on b"), launcher.err());
   write("now", "b:2\n");
   const Result result = check_success(launcher.wait());
   check_says(result, "[0] 2 on b");
+  check_says(result, "saved on a of 3");
+  CHECK_FALSE(contains(result.err, "failed first"));
   CHECK(occurrences(result.err, "host absent: cannot log in") == 1);
   check_clean();
 }

@@ -6,4 +6,4 @@ foreach(suite browser routes)
   set_tests_properties(${suite} PROPERTIES LABELS cluster TIMEOUT 600
     ENVIRONMENT "RT_BUILD_DIR=${PROJECT_BINARY_DIR};RT_DEPS_DIR=${RT_DEPS_DIR}")
 endforeach()
-add_dependencies(cluster_tests product exhibit example_descent)
+add_dependencies(cluster_tests product exhibit example_descent example_tuning)

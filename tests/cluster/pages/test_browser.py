@@ -138,6 +138,19 @@ class Pages(ClusterTest):
         self.browser.click("loss", "thead")
         eventually(lambda: self.browser.texts("td:first-child") == ["0.1", "0.03", "0.01"])
 
+    def test_a_study_shows_its_curves_and_parallel_coordinates(self):
+        self.cluster.rt("submit", BUILD / "examples/tuning.so", "--", BUILD.parent / ".deps/adult/adult.data", "c15")
+        self.browser.click("Runs", "#sections")
+        self.browser.await_view("/runs")
+        self.browser.click("tune")
+        self.browser.see("best accuracy against seconds")
+        self.browser.see("trial 1 trial 2", "rt-chart .legend")
+        self.browser.see("lr (log)", "rt-parallel")
+        self.assertEqual(self.browser.script("return document.querySelectorAll('rt-parallel [data-row]').length"), 20)
+        best = self.browser.texts("rt-parallel .legend")
+        self.browser.element("rt-parallel").send_keys(Keys.ARROW_RIGHT)
+        eventually(lambda: self.browser.texts("rt-parallel .legend") != best)
+
     def test_the_theme_follows_the_system_until_it_is_chosen(self):
         def is_dark():
             return (

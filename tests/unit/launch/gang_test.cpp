@@ -53,7 +53,7 @@ TEST_CASE("a report puts the cause before its echoes, though they exited sooner"
   const Report report = write_report(
       {{0, "a", 1, "exited with status 1", {"RuntimeError: Connection closed by peer [10.0.0.2]:41"}},
        {2, "b", 7, "exited with status 7", {"epoch 2", "[rank2]: KeyError: 'x'"}},
-       {1, "a", 1, "exited with status 1", {"RuntimeError: Connection reset by peer"}},
+       {1, "a", 1, "exited with status 1", {"RuntimeError: [gloo/pair.cc:589] Connection reset by peer"}},
        {3, "b", 7, "exited with status 7", {"[rank3]: KeyError: 'x'", ""}}},
       {4, 5, 6, 9});
   CHECK(report.status == 7);
@@ -62,6 +62,13 @@ TEST_CASE("a report puts the cause before its echoes, though they exited sooner"
         "3 on b had the same error\n"
         "then ranks 0-1 on a lost a peer\n  | RuntimeError: Connection closed by peer [10.0.0.2]:41\nranks "
         "4-6,9 were stopped\n");
+}
+
+TEST_CASE("a rank's own broken pipe is no echo") {
+  CHECK(write_report({{0, "a", 4, "exited with status 4", {"BrokenPipeError: Broken pipe"}},
+                      {1, "a", 3, "exited with status 3"}},
+                     {})
+            .status == 4);
 }
 
 TEST_CASE("standard error is folded across ranks, and a progress bar needs no end of line") {

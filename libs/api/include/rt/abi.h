@@ -135,6 +135,9 @@ typedef struct {
   int32_t detached;
   /* Unless 0, a group is elastic: so many start all or none, and the rest whenever there is room. */
   uint64_t least_members;
+  /* Above 1, a group's members are dealt over so many of the reservation's bundles, from `reserved_bundle`
+   * on. */
+  size_t reserved_bundles;
 } rt_options;
 
 /* Functions. A thunk settles its call's promise before it returns, unless it defers. */

@@ -42,6 +42,8 @@ struct Pipe {
 /// Throws a Failure that names the file.
 std::string read_file(const std::string& path);
 std::optional<std::string> try_read_file(const std::string& path);
+/// Also throws if it is longer than that, without reading the rest. It may be a pipe.
+std::string read_small_file(const std::string& path, size_t most_bytes);
 
 /// False, with `errno` set, if not all of it could be written.
 bool write_all(int fd, std::string_view data);

@@ -156,9 +156,11 @@ struct Spawn {
   /// It outlives its job. Only for a lone actor with a name.
   bool detached = false;
   RequestId request = 0;
+  /// A member with a reserved bundle of its own, which need not wait for the others' resources.
+  bool is_placed_alone = false;
   auto fields() {
     return std::tie(id, constructor, options, arguments, restarts, concurrency, rank, group_size, least,
-                    keeps_arguments, get_if_exists, detached, request);
+                    is_placed_alone, keeps_arguments, get_if_exists, detached, request);
   }
 };
 

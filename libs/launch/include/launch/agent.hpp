@@ -55,7 +55,9 @@ class Agent {
   /// Returns when the agent has ended, and says why. Throws Late at the deadline.
   std::string await_end(Instant deadline);
   /// Tells the agent to end, without waiting.
-  void dismiss() { channel_.close_input(); }
+  void dismiss();
+  /// See Channel.
+  void persevere() { channel_.persevere(); }
   void let_go();
 
  private:
@@ -69,6 +71,7 @@ class Agent {
   Hello hello_;
   bool was_sent_a_copy_ = false;
   bool is_answering_ = false;
+  Instant end_by_ = never;
 };
 
 }  // namespace rt::launch

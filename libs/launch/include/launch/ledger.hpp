@@ -16,4 +16,6 @@ std::vector<std::string> noted_machines(const service::Home& home);
 /// Returns it to its provider, and then strikes it out. That does no harm if it was never granted.
 void return_machine(const service::Home& home, const std::string& name);
 
+void forget_machines(const service::Home& home);
+
 }  // namespace rt::launch

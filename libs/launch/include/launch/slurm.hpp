@@ -12,6 +12,11 @@ namespace rt::launch {
 /// SLURM_JOB_ID, or nothing outside an allocation.
 std::string own_slurm_job();
 
+/// How many tasks the allocation was asked for; 0 if it does not say.
+uint32_t slurm_task_count();
+/// Throws a Failure if this is one of several tasks of a step.
+void expect_single_launcher();
+
 /// A step on each node of that job, with all that the job has there. The caller's own node is first.
 std::vector<Login> allocation_logins();
 

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,6 +42,10 @@ void allow_many_files();
 
 /// This process's environment, as NAME=VALUE.
 std::vector<std::string> current_environment();
+
+/// The same, with `changes` made, and with `defaults` where it has no such variable.
+std::vector<std::string> environment_with(std::map<std::string, std::string> changes,
+                                          const std::map<std::string, std::string>& defaults = {});
 
 /// Reaps a child, and returns its status as `waitpid` gives it.
 int wait_for_child(pid_t pid);

@@ -6,10 +6,12 @@ import { count, moment, number } from '../lib/format.js';
 import { badge, card, empty, heading, link, note, silentNote } from '../parts/basics.js';
 import { chart } from '../parts/chart.js';
 import { menu, pageOf, pager, searchBox, toolbar } from '../parts/filters.js';
+import { parallel } from '../parts/parallel.js';
 import { cell, table } from '../parts/table.js';
 
 const ROWS_A_PAGE = 50;
 const RUNS_A_PAGE = 5;
+const PARALLEL = ' (parallel coordinates)';
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 const howTo = () => ['No runs. A job makes one with ', h('code', 'rt::Run run("name"); run.log("loss", step, value);')];
@@ -34,6 +36,7 @@ function sorted(columns, rows) {
 }
 
 function tableCard({ name, columns, rows }) {
+  if (name.endsWith(PARALLEL)) return card(name.slice(0, -PARALLEL.length), parallel({ label: name, columns, rows }));
   const classes = columns.map((_, index) => (rows.some((row) => typeof row[index] === 'string') ? 'name' : 'number'));
   const title = (column, index) => {
     const order = { [`+${column}`]: 'ascending', [`-${column}`]: 'descending' }[query('sort')];

@@ -41,6 +41,9 @@ struct Options {
   int retries = 3;
   /// Called on the thread that called `fit`.
   std::function<void(const Progress&)> on_progress{};
+  /// Trains one fold at a time in each of these reserved bundles, and uses nothing else. A fold then gets 1
+  /// CPU unless `bundle` says more.
+  Placement placement{};
 };
 
 struct Result {

@@ -62,6 +62,9 @@ struct TrainOptions {
   /// Of its run on the dashboard. The default is the booster's name, numbered from the second on.
   std::string name{};
   Monitor monitor{};
+  /// Runs the workers in these reserved bundles: one in each, with 1 CPU, unless the options above say
+  /// otherwise.
+  Placement placement{};
   /// For rt's own use, and always last.
   rt::detail::CoAwaitGuard guard{};
 };

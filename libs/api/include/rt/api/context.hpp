@@ -1,6 +1,8 @@
 /// Where the caller runs, and what the cluster has.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <rt/api/errors.hpp>
 #include <rt/api/options.hpp>
 
@@ -74,5 +76,32 @@ inline std::vector<Node> nodes() { return detail::list_nodes(rt_nodes); }
 /// The nodes that the cluster's autoscaler could still add, if work waits for them. They have no name, and a
 /// `memory` of 0 if that is not known yet.
 inline std::vector<Node> future_nodes() { return detail::list_nodes(rt_future_nodes); }
+
+/// How many of `bundle`, up to `most`, fit in a node's `total` or `free`.
+inline int copies_that_fit(const Resources& bundle, const Resources& room, int most) {
+  double copies = most;
+  // The nudge keeps 0.3 / 0.1 from rounding down to 2.
+  const auto times = [](double has, double needs) { return std::floor(has / needs + 1e-9); };
+  const auto limit = [&](double has, double needs) {
+    copies = needs > 0 ? std::min(copies, times(has, needs)) : copies;
+  };
+  limit(room.cpus.value_or(0), bundle.cpus.value_or(0));
+  limit(static_cast<double>(room.memory.value_or(0)), static_cast<double>(bundle.memory.value_or(0)));
+  for (const auto& [name, amount] : bundle.resources)
+    limit(room.resources.contains(name) ? room.resources.at(name) : 0, amount);
+
+  // A share cannot span two devices, so only whole free devices count together.
+  const double gpus = bundle.gpus.value_or(0);
+  const double free_gpus = room.gpus.value_or(0);
+  const double devices = std::floor(free_gpus);
+  if (gpus >= 1) limit(free_gpus, gpus);
+  if (gpus > 0 && gpus < 1)
+    copies = std::min(copies, devices > 0 ? devices * times(1, gpus) : times(free_gpus, gpus));
+  if (const auto needs = static_cast<double>(bundle.gpu_memory.value_or(0)); needs > 0) {
+    copies = std::min(
+        copies, std::max(1.0, devices) * times(static_cast<double>(room.gpu_memory.value_or(0)), needs));
+  }
+  return static_cast<int>(copies);
+}
 
 }  // namespace rt

@@ -29,6 +29,11 @@ inline constexpr int unlimited = -1;
 struct Placement {
   Ref<void> reservation{};
   size_t bundle = 0;
+  /// A group's members are dealt over so many bundles, from that one on; see `Reservation::first`.
+  size_t bundles = 1;
+
+  /// The one bundle that the member of this rank would get.
+  Placement of(size_t rank) const { return {reservation, bundle + rank % bundles}; }
 };
 
 namespace detail {
@@ -147,7 +152,8 @@ struct PlainOptions : rt_options {
                    from.node.c_str(),
                    from.spread,
                    from.detached,
-                   0},
+                   0,
+                   from.placement.bundles},
         amounts(from, default_cpus) {
     resources = &amounts;
     for (const auto& [key, value] : from.labels) required.push_back({key.c_str(), value.c_str()});

@@ -92,6 +92,9 @@ class Ref {
   /// As `rt list` shows it.
   std::string id() const { return handle_.id(); }
 
+  /// The same ref without its value, so that refs of several types can be waited for together.
+  Ref<void> ready() const { return detail::Access::make<Ref<void>>(detail::Handle(handle_)); }
+
  private:
   friend struct detail::Access;
   detail::Handle handle_;

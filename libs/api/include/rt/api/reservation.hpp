@@ -20,6 +20,12 @@ class Reservation {
     return {detail::Access::make<Ref<void>>(detail::Handle(required())), bundle};
   }
 
+  /// For a group: its members are dealt in turn over the first `count` bundles.
+  Placement first(size_t count) const {
+    if (count == 0) throw InvalidArgument("a group cannot be dealt over no bundles");
+    return {(*this)[0].reservation, 0, count};
+  }
+
   explicit operator bool() const { return handle_.get() != nullptr; }
 
   /// As `rt list groups` shows it.

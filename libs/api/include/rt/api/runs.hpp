@@ -71,6 +71,12 @@ class Run {
     detail::check(record.publish());
   }
 
+  /// Shows the rows as lines across an axis for each column. The first row stands out, and later ones fade.
+  void parallel_coordinates(std::string_view name, const std::vector<std::string>& columns,
+                            const std::vector<Row>& rows) const {
+    table(std::string(name) + " (parallel coordinates)", columns, rows);
+  }
+
  private:
   std::string name_;
 };

@@ -40,6 +40,8 @@ struct BuiltIn {
   /// One of `model_names`.
   std::string model;
   Parameters parameters{};
+  /// Follows its name on a leaderboard, which tells it from the same model with other parameters.
+  std::string suffix{};
 
   std::string name() const { return model; }
   std::vector<std::byte> fit(const FitRequest& request) const;
