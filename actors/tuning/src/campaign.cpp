@@ -63,8 +63,7 @@ class Campaign {
         needs_(with_a_cpu(options.resources)),
         capacity_(first_capacity()),
         store_(space, options),
-        engine_(space, options, store_.take_history(),
-                [this](const Change& change) { on_change(change); }),
+        engine_(space, options, store_.take_history(), [this](const Change& change) { on_change(change); }),
         board_(space, options, engine_),
         troubles_([this](const std::string& notice) { board_.notify(notice); }),
         earlier_seconds_(engine_.seconds()) {

@@ -84,8 +84,9 @@ class Asha final : public Base {
       std::vector<Entry>& rung = rungs_[index];
       // Of equals, the earlier is the better.
       const Entry entry{merit(options_.mode, trial.curve.back().second), trial.id};
-      const size_t place = std::ranges::upper_bound(rung, entry.merit, std::greater(), &Entry::merit) - rung.begin();
- rung.insert(rung.begin() + static_cast<ptrdiff_t>(place), entry);
+      const size_t place =
+          std::ranges::upper_bound(rung, entry.merit, std::greater(), &Entry::merit) - rung.begin();
+      rung.insert(rung.begin() + static_cast<ptrdiff_t>(place), entry);
       verdict = place < passing(rung) ? Verdict::go_on : pauses() ? Verdict::pause : Verdict::stop;
     }
     return verdict;
