@@ -13,7 +13,7 @@ add_subdirectory(examples)
 
 # All that is installed.
 add_custom_target(product)
-add_dependencies(product rt rt-agent rt-autoscaler rt-raylet rt_collective job_bench job_boost job_entrypoint job_run job_train job_tune)
+add_dependencies(product rt rt-agent rt-autoscaler rt-raylet rt_collective job_bench job_boost job_entrypoint job_federate job_run job_train job_tune)
 
 if(RT_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,6 @@
 add_subdirectory(bagging)
 add_subdirectory(boosting)
 add_subdirectory(tuning)
+add_subdirectory(federated)
 add_subdirectory(gang)
 add_subdirectory(jobs)

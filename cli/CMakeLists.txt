@@ -6,6 +6,7 @@ add_executable(rt
   bench.cpp boost.cpp build.cpp drain.cpp inspect.cpp job.cpp list.cpp predict.cpp start.cpp status.cpp stop.cpp submit.cpp train.cpp
   timeline.cpp doctor.cpp down.cpp run.cpp tune.cpp up.cpp
   support/built_in_job.cpp support/config_file.cpp tune/study_file.cpp
+  federate.cpp federate/flute_file.cpp federate/rates.cpp federate/section.cpp
   doctor/findings.cpp doctor/pairs.cpp run/discovery.cpp run/flags.cpp run/foreign_flags.cpp run/rank_files.cpp
   support/autoscaler_flags.cpp support/host_flags.cpp support/hosts_record.cpp
   support/csv_flags.cpp support/head_client.cpp support/job_flags.cpp support/joined_home.cpp
@@ -13,7 +14,7 @@ add_executable(rt
   support/head.cpp support/interrupt.cpp support/library_file.cpp support/libtorch.cpp support/output.cpp support/private_cluster.cpp
   support/run_job.cpp support/model_flags.cpp support/spool.cpp support/table.cpp support/table_settings.cpp)
 target_include_directories(rt PRIVATE . ../actors)
-target_link_libraries(rt PRIVATE rt::launch rt::learn rt::routes rt::service rt::tuning rt::wire CLI11::CLI11 yaml-cpp)
+target_link_libraries(rt PRIVATE rt::federated rt::launch rt::learn rt::routes rt::service rt::tuning rt::wire CLI11::CLI11 yaml-cpp)
 target_compile_options(rt PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(rt PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${RT_BIN_DIR}")
 set_source_files_properties(support/compiler.cpp PROPERTIES COMPILE_DEFINITIONS RT_SANITIZE="${RT_SANITIZE}")

@@ -23,6 +23,7 @@ void add_inspect(Command rt);
 void add_train(Command rt);
 void add_boost(Command rt);
 void add_tune(Command rt);
+void add_federate(Command rt);
 void add_predict(Command rt);
 void add_bench(Command rt);
 

@@ -30,6 +30,7 @@ void add_commands(Command rt) {
   add_boost(rt);
   add_predict(rt);
   add_tune(rt);
+  add_federate(rt);
   add_bench(rt);
 }
 

@@ -6,7 +6,7 @@ function(rt_add_job name)
   set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".so")
   target_compile_features(${name} PRIVATE cxx_std_20)
   # The archives add only what the job uses.
-  target_link_libraries(${name} PRIVATE rt::tuning rt::bagging rt::boosting rt::api)
+  target_link_libraries(${name} PRIVATE rt::federated rt::tuning rt::bagging rt::boosting rt::api)
   # A missing definition is best found now, and not at submit. Sanitizers leave theirs to the worker.
   if(NOT RT_SANITIZE)
     target_link_options(${name} PRIVATE LINKER:--no-undefined)

@@ -52,7 +52,7 @@ def units(only: set[Path]) -> dict[tuple[str, ...], list[Path]]:
 def tidy(sources: list[Path], flags: list[str]) -> str:
     """The findings, or nothing."""
     inputs = inputs_of(sources, flags)
-    if any(line.endswith("/rt/torch.hpp") for line in inputs):
+    if any(line.endswith(("/rt/torch.hpp", "/rt/federated/torch.hpp")) for line in inputs):
         flags = [*flags, "-include", str(ROOT / "libs/libtorch/tidy_torch.hpp")]
     if any("kj/" in line or "capnp" in line for line in inputs):
         flags = [*flags, "-include", str(ROOT / "libs/wire/tidy_kj.hpp")]

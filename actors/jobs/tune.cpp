@@ -62,10 +62,5 @@ int tune(const Settings& settings) {
 
 int main(int argc, char** argv) {
   std::signal(SIGTERM, [](int) { rt::jobs::is_stopping = true; });
-  try {
-    return rt::jobs::tune({argc, argv});
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
-  }
+  return rt::jobs::run_built_in(argc, argv, rt::jobs::tune);
 }

@@ -28,14 +28,18 @@ void add_terminal_settings(std::vector<std::string>& settings) {
   settings.push_back(fmt::format("lines={}", size.ws_row > 0 ? size.ws_row : 24));
 }
 
-std::string lasting_path(const std::string& path) {
+std::optional<std::string> remote_head() {
   const std::optional<service::ClusterInfo> head = find_head(service::Home::from_environment());
-  if (!head || !head->raylet_address.empty() || service::Endpoint::parse(head->address).is_loopback() ||
-      path.starts_with("s3://"))
-    return path;
+  if (!head || !head->raylet_address.empty() || service::Endpoint::parse(head->address).is_loopback())
+    return std::nullopt;
+  return head->address;
+}
+
+std::string lasting_path(const std::string& path) {
+  const std::optional<std::string> head = remote_head();
+  if (!head || path.starts_with("s3://")) return path;
   std::string whole = read_path(path, "--out");
-  print_to_stderr(
-      fmt::format("note: the job runs on the head at {}, and writes {} there\n", head->address, whole));
+  print_to_stderr(fmt::format("note: the job runs on the head at {}, and writes {} there\n", *head, whole));
   return whole;
 }
 

@@ -59,8 +59,8 @@ std::vector<std::string> compiler_command(const std::vector<std::string>& inputs
                           [](const auto& word) { return is_source_file(word) && includes_libtorch(word); }))
     add(libtorch_flags());
   // There is no rpath: a worker has loaded librt_api.so before it loads the job.
-  add({"-o", output, "-L" + install.library_folder(), "-lrt_tuning", "-lrt_bagging", "-lrt_boosting",
-       "-lrt_learn", "-lrt_table", "-lrt_plain", "-lrt_api", "-ldl"});
+  add({"-o", output, "-L" + install.library_folder(), "-lrt_federated", "-lrt_tuning", "-lrt_bagging",
+       "-lrt_boosting", "-lrt_learn", "-lrt_table", "-lrt_plain", "-lrt_api", "-ldl"});
   return command;
 }
 

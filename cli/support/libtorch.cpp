@@ -18,7 +18,8 @@ bool includes_libtorch(const std::string& source) {
   if (!std::filesystem::is_regular_file(source, unused)) return false;
   return std::ranges::any_of(split(try_read_file(source).value_or(""), '\n'), [](std::string line) {
     std::erase_if(line, [](char each) { return each == ' ' || each == '\t'; });
-    return line.starts_with("#include<rt/torch.hpp>") || line.starts_with("#include\"rt/torch.hpp\"");
+    return line.starts_with("#include") &&
+           (line.find("rt/torch.hpp") == 9 || line.find("rt/federated/torch.hpp") == 9);
   });
 }
 

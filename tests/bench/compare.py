@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,8 @@ RT = "build/bin/rt"
 BUILT = "build/tests/bench"
 PYTHON = ".deps/peers/bin/python"
 TUNERS = ".deps/tuners/bin/python"
+FLOWER = ".deps/flower/bin/python"
+FASHION = "/usr/share/datasets/fashion-mnist"
 PEERS = "tests/bench/peers"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
 
@@ -26,7 +29,7 @@ class Run:
 
     who: str
     command: list[str]
-    # Names the command's wall time as a figure, in place of what it prints.
+    # Names the command's wall time as a figure, in place of what it prints, but for a score.
     timed_as: str = ""
 
 
@@ -79,6 +82,12 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
             Run("Optuna multivariate", [TUNERS, f"{PEERS}/optuna_search.py", "multivariate"]),
         ],
         "halving": [Run("rt", [RT, "submit", f"{BUILT}/trials.so", "--num-cpus", "2", "--", "halving", *table[:2]])],
+        "federated": [
+            Run("rt", [RT, "federate", "examples/federated/logistic.yaml", "--data", FASHION, "--num-cpus", "2", "--json",
+                       "--out", f"{scratch}/out"], "federate_s"),
+            Run("Flower", [FLOWER, f"{PEERS}/flower_fashion.py"], "federate_s"),
+            *(Run(f"PyTorch, threads: {n}", [FLOWER, f"{PEERS}/fashion_clients.py", n], "federate_s") for n in "12"),
+        ],
         "reader": [Run("rt", [f"{BUILT}/read_table", table[0]])],
         "bagging": [
             Run("rt", train + [word for test in table[2:] for word in ("--test", test)], "bagging_s"),
@@ -90,6 +99,9 @@ def suites(scratch: str, table: list[str]) -> dict[str, list[Run]]:
 def figures_of(run: Run, scratch: str) -> dict[str, float]:
     environment = {name: value for name, value in os.environ.items() if name != "RT_ADDRESS"}
     environment |= {"RT_HOME": f"{scratch}/home", "PATH": f"{os.getcwd()}/.deps/peers/bin:{os.environ['PATH']}"}
+    # A run that found these would resume, and do nothing.
+    for kept in ("study", "out"):
+        shutil.rmtree(f"{scratch}/{kept}", ignore_errors=True)
     start = time.perf_counter()
     command = ["tests/bench/offline", *run.command]
     result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -97,7 +109,8 @@ def figures_of(run: Run, scratch: str) -> dict[str, float]:
     if result.returncode != 0:
         sys.exit(f"error: {' '.join(run.command)} failed:\n{result.stdout}{result.stderr}")
     if run.timed_as:
-        return {run.timed_as: seconds}
+        score = re.search(r'"score": ?([\d.]+)', result.stdout)
+        return {run.timed_as: seconds} | ({"right_in_10000": 1e4 * float(score[1])} if score else {})
     if result.stdout.rstrip().endswith("}"):
         return dict(json.loads(result.stdout.splitlines()[-1]))
     lines = re.findall(r"^(\w+) ([-+.\de]+|nan)$", result.stdout, re.MULTILINE)
@@ -117,7 +130,7 @@ def print_table(samples: dict[str, dict[str, list[float]]]) -> None:
         parts = []
         for who, values in by_whom.items():
             theirs = statistics.median(values)
-            better, worse = (ours, theirs) if name.endswith("_per_s") else (theirs, ours)
+            better, worse = (ours, theirs) if name.endswith(("_per_s", "_in_10000")) else (theirs, ours)
             has_ratio = who != "rt" and better > 0 and worse > 0
             parts.append(f"{who} {cell(values)}" + (f" ({better / worse:.3g}x)" if has_ratio else ""))
         print(f"{name:<36}{' | '.join(parts)}", flush=True)

@@ -50,6 +50,16 @@ void throw_failure_of(std::string_view library, std::string_view cause) {
   throw Error(cat({library, " failed: ", cause}));
 }
 
+void name_processor_to_openblas() {
+#ifdef __x86_64__
+  const bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512bw");
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    setenv("OPENBLAS_CORETYPE", has_avx512 ? "SkylakeX" : "Haswell", 0);
+  }
+#endif
+}
+
 std::optional<std::string> LearnerLibrary::missing() const {
   // A library that the user names is never swapped for another behind their back.
   if (const auto named = variable_value(variable)) {

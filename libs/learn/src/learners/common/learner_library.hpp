@@ -17,6 +17,9 @@ std::optional<std::string> installed_file(std::string_view name);
 /// tells a scheduler that the fit may succeed with fewer beside it.
 [[noreturn]] void throw_failure_of(std::string_view library, std::string_view cause);
 
+/// OpenBLAS takes a processor that is newer than itself for a Pentium 4, and then runs several times slower.
+void name_processor_to_openblas();
+
 struct LearnerLibrary {
   /// For messages.
   std::string_view title;

@@ -13,17 +13,6 @@
 namespace rt::learn::learners {
 namespace {
 
-/// OpenBLAS takes a processor that is newer than itself for a Pentium 4, and then runs several times slower.
-void name_processor_to_openblas() {
-#ifdef __x86_64__
-  const bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-                          __builtin_cpu_supports("avx512bw");
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    setenv("OPENBLAS_CORETYPE", has_avx512 ? "SkylakeX" : "Haswell", 0);
-  }
-#endif
-}
-
 const TorchApi& torch_api() {
   static const TorchApi* const api = [] {
     name_processor_to_openblas();
