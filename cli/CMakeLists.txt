@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 add_executable(rt
-  main.cpp dashboard.cpp support/dashboard_flags.cpp
+  main.cpp completion.cpp manual.cpp dashboard.cpp support/dashboard_flags.cpp
   bench.cpp boost.cpp build.cpp drain.cpp inspect.cpp job.cpp list.cpp predict.cpp start.cpp status.cpp stop.cpp submit.cpp train.cpp
   timeline.cpp doctor.cpp down.cpp run.cpp tune.cpp up.cpp
   support/built_in_job.cpp support/config_file.cpp tune/study_file.cpp
@@ -24,3 +24,17 @@ set_source_files_properties(support/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 rt_movable(rt "$ORIGIN/../lib/rt")
 add_dependencies(rt rt-control rt-dashboard rt-supervisor)
 install(TARGETS rt RUNTIME DESTINATION bin)
+
+# install_printed(FILE ARGUMENTS...): installs what `rt ARGUMENTS` prints as share/FILE.
+function(install_printed file)
+  set(made "${PROJECT_BINARY_DIR}/share/${file}")
+  get_filename_component(folder "${file}" DIRECTORY)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/${folder}")
+  list(JOIN ARGN " " arguments)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:rt>\" ${arguments} OUTPUT_FILE \"${made}\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES "${made}" DESTINATION "share/${folder}")
+endfunction()
+install_printed(man/man1/rt.1 manual)
+install_printed(bash-completion/completions/rt completion bash)
+install_printed(zsh/vendor-completions/_rt completion zsh)
+install_printed(fish/vendor_completions.d/rt.fish completion fish)

@@ -26,5 +26,7 @@ void add_tune(Command rt);
 void add_federate(Command rt);
 void add_predict(Command rt);
 void add_bench(Command rt);
+void add_completion(Command rt);
+void add_manual(Command rt);
 
 }  // namespace rt::cli

@@ -32,6 +32,8 @@ void add_commands(Command rt) {
   add_tune(rt);
   add_federate(rt);
   add_bench(rt);
+  add_completion(rt);
+  add_manual(rt);
 }
 
 /// Undoes what a parent may have left behind.

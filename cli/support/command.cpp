@@ -241,6 +241,29 @@ Command& Command::advise(std::function<std::string(const std::string&)> advice) 
 
 void Command::run(std::function<int()> action) { parser_->extras[app_].action = std::move(action); }
 
+std::vector<Outline> Command::outlines() const {
+  std::vector<Outline> all{{app_->get_name(), app_->get_description()}};
+  for (const std::string& line : split(app_->get_footer(), '\n')) {
+    if (line.starts_with("  ")) all[0].example.push_back(line.substr(2));
+  }
+  for (const CLI::Option* option : app_->get_options()) {
+    const bool has_value = option->nonpositional() && option->get_items_expected_max() > 0;
+    Outline::Flag flag{{}, has_value ? option->get_type_name() : "", option->get_description()};
+    for (const std::string& name : option->get_snames()) flag.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) flag.names.push_back("--" + name);
+    if (flag.names.empty()) flag.names.push_back(option->get_name(true));
+    all[0].flags.push_back(std::move(flag));
+  }
+  for (CLI::App* below : app_->get_subcommands([](CLI::App*) { return true; })) {
+    all[0].subcommands.push_back(below->get_name());
+    for (Outline& outline : Command(*parser_, *below).outlines()) {
+      outline.name.insert(0, app_->get_name() + " ");
+      all.push_back(std::move(outline));
+    }
+  }
+  return all;
+}
+
 uint64_t read_count(const std::string& text, const std::string& what, uint64_t least, uint64_t most) {
   uint64_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);

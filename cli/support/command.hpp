@@ -28,6 +28,24 @@ class UsageError : public Failure {
   using Failure::Failure;
 };
 
+/// What a command's help has.
+struct Outline {
+  struct Flag {
+    /// Such as "-o" and "--out". A positional argument has one, with no dash.
+    std::vector<std::string> names;
+    /// Empty if it takes none.
+    std::string value_name;
+    std::string help;
+  };
+  /// Such as "rt job list".
+  std::string name;
+  std::string summary;
+  std::vector<std::string> example;
+  std::vector<Flag> flags;
+  /// Their last words.
+  std::vector<std::string> subcommands;
+};
+
 /// A handle to `rt` or one of its subcommands. What a flag writes to must live until the command has run.
 class Command {
  public:
@@ -72,6 +90,8 @@ class Command {
   Command& advise(std::function<std::string(const std::string&)> advice);
   /// What the command does. It returns the exit status.
   void run(std::function<int()> action);
+  /// Of this command, and then of all below it.
+  std::vector<Outline> outlines() const;
 
  private:
   struct Parser;

@@ -8,6 +8,7 @@ add_subdirectory(http)
 add_subdirectory(launch)
 add_subdirectory(nodes)
 add_subdirectory(pages)
+add_subdirectory(released)
 add_subdirectory(torch)
 add_subdirectory(tuning)
 

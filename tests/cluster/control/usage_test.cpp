@@ -1,22 +1,40 @@
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "fixtures.hpp"
 
 namespace rt::test {
 namespace {
 
-TEST_CASE_FIXTURE(Sandbox, "every help has an example") {
-  for (const char* command :
-       {"", "start", "stop", "status", "drain", "build", "submit", "job", "job list", "job status",
-        "job logs", "job stop", "job delete", "job library", "list", "list nodes", "list tasks"}) {
-    Words words = split(command, ' ');
-    words.emplace_back("--help");
-    const Result help = rt(words);
+TEST_CASE_FIXTURE(Sandbox, "every command has a section of the manual page, and a help with an example") {
+  Words commands{"rt"};
+  for (const std::string& line : split(rt({"manual"}).out, '\n')) {
+    if (line.starts_with(".SS ")) commands.push_back(line.substr(4));
+  }
+  for (const char* known : {"rt start", "rt job logs", "rt federate"})
+    CHECK(std::count(commands.begin(), commands.end(), known) == 1);
+  for (const std::string& command : commands) {
+    const Words words = split(command + " --help", ' ');
+    const Result help = rt({words.begin() + 1, words.end()});
     INFO(help);
     CHECK(help.status == 0);
-    CHECK(contains(help.out, std::string("rt ") + command));
-    CHECK(contains(help.out, "Example:\n  rt "));
+    CHECK(contains(help.out.substr(help.out.find("Example:\n")), command));
   }
   CHECK(rt({"--version"}).out == "rt " RT_VERSION "\n");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "bash completes commands and their flags, and leaves the rest to file names") {
+  const std::string script = write("complete", rt({"completion", "bash"}).out);
+  const auto offers = [&](const char* line) {
+    const char* ask =
+        R"(source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _rt rt "${!#}"; echo "${COMPREPLY[*]}")";
+    return run(joined({"bash", "-c", ask, script}, split(line, ' '))).out;
+  };
+  CHECK(offers("rt st") == "start stop status\n");
+  CHECK(offers("rt job l") == "list logs library\n");
+  CHECK(offers("rt train rows.csv --lab") == "--label --labels\n");
+  CHECK(offers("rt submit st") == "\n");
+  CHECK(offers("rt submit job.so -- --na") == "\n");
 }
 
 TEST_CASE_FIXTURE(Sandbox, "a command line that makes no sense gives status 2, and says what is wrong") {
