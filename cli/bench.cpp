@@ -47,7 +47,7 @@ void add_bench(Command rt) {
   Command command = rt.subcommand("bench", "Measure rt's overheads, on a private cluster",
                                   "rt bench\nrt bench --only tasks_per_s,task_round_trip_us --seconds 0.5");
   command
-      .option("--seconds", "S", "The length of each timed stretch (default: 2)",
+      .option("--seconds", "SECONDS", "The length of each timed stretch (default: 2)",
               [options](const std::string& text) {
                 const double length = read_number(text, "--seconds");
                 if (length < 0.001 || length > 3600) throw Failure("--seconds must be from 0.001 to 3600");

@@ -77,7 +77,7 @@ void add_down(Command rt) {
   rt.subcommand("down", "Remove the cluster that `rt up` started, from all its hosts", "rt down")
       .flag("--force", "Forget the hosts that cannot be reached, or given back", options->forces)
       .option(
-          "--start-timeout", "S", "How long a login may take (default: 30)",
+          "--start-timeout", "SECONDS", "How long a login may take (default: 30)",
           [options](const std::string& text) { options->timeout = read_duration(text, "--start-timeout"); })
       .run([options] { return down(*options); });
 }

@@ -74,7 +74,7 @@ void add_drain(Command rt) {
   rt.subcommand("drain", "Take a node out of the cluster once its work is done",
                 "rt drain gpu-3 --timeout 60")
       .argument("NODE", "The node's name or id", [options](const std::string& text) { options->node = text; })
-      .option("--timeout", "S", "How long its running work may take (default: 300)",
+      .option("--timeout", "SECONDS", "How long its running work may take (default: 300)",
               [options](const std::string& text) {
                 options->timeout =
                     from_seconds(std::min(read_number(text, "--timeout"), seconds(max_timeout)));

@@ -8,6 +8,7 @@
 #include "federate/flute_file.hpp"
 #include "jobs/packed.hpp"
 #include "support/built_in_job.hpp"
+#include "support/csv_flags.hpp"
 #include "support/output.hpp"
 
 namespace rt::cli {
@@ -23,6 +24,7 @@ struct FederateOptions {
   std::string out = "rt-federated";
   /// What the flags change, once the file is read.
   std::vector<std::function<void(FederateRequest&)>> changes;
+  table::CsvOptions csv;
   bool as_json = false;
   JobFlags job;
   ClusterFlags cluster;
@@ -32,6 +34,7 @@ int federate(const FederateOptions& options) {
   const bool is_here = !remote_head();
   auto [request, unused] = read_flute_file(options.file, options.data, is_here);
   for (const auto& change : options.changes) change(request);
+  request.sources.csv = options.csv;
   request.sources.split.seed = request.settings.seed;
   if (!options.test.empty()) request.sources.test = options.test;
   if (is_here && !options.test.empty() && ::access(options.test.c_str(), R_OK) != 0)
@@ -103,6 +106,7 @@ void add_federate(Command rt) {
               "Where to save the model, the metrics and the checkpoint (default: rt-federated)", options->out)
       .flag("--json", "Print a JSON object", options->as_json);
   add_changes(command, options);
+  add_csv_flags(command, options->csv);
   add_job_flags(command, options->job);
   add_cluster_flags(command, options->cluster);
   command.run([options] { return federate(*options); });

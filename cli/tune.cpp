@@ -68,7 +68,7 @@ void add_tune(Command rt) {
               options->out)
       .option("--trials", "N", "In place of the file's; a higher number extends a study",
               [options](Text text) { options->trials = read_count(text, "--trials", 1, tuning::max_trials); })
-      .option("--time-limit", "S", "In place of the file's",
+      .option("--time-limit", "SECONDS", "In place of the file's",
               [options](Text text) { options->time_limit = seconds(read_duration(text, "--time-limit")); })
       .flag("--json", "Print a JSON object", options->as_json)
       .trailing(options->command);

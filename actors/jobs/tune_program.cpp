@@ -6,9 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <csignal>
+#include <deque>
 #include <filesystem>
 
 #include "base/json.hpp"
@@ -21,16 +24,10 @@ namespace rt::jobs {
 namespace {
 
 constexpr size_t max_line_bytes = 64 << 10;
+constexpr size_t max_lines_ahead = 10'000;
 constexpr size_t max_kept_error_bytes = 4000;
 constexpr size_t max_checkpoint_bytes = size_t{2} << 30;
 constexpr Duration time_to_obey = 2s;
-
-std::string variable_name(const std::string& name) {
-  std::string upper;
-  for (const unsigned char letter : name)
-    upper += std::isalnum(letter) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
-  return upper;
-}
 
 /// Python writes these three for numbers that JSON lacks. They become null, which stands for NaN.
 std::string as_strict_json(std::string_view line) {
@@ -58,6 +55,38 @@ std::string as_strict_json(std::string_view line) {
   return strict;
 }
 
+std::optional<std::string> checkpoint_in(std::string_view line) {
+  try {
+    const Json json = Json::parse(as_strict_json(line));
+    if (json["checkpoint"].is<std::string>()) return json["checkpoint"].text();
+  } catch (const Failure&) {
+    // It is no report.
+  }
+  return std::nullopt;
+}
+
+/// Nothing if it is open for writing, or changes while it is read.
+std::optional<std::string> read_if_at_rest(const std::string& path) {
+  const Fd file = Fd::checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK),
+                              "cannot read the checkpoint " + path);
+  if (!std::filesystem::is_regular_file(path))
+    throw Failure("cannot take the checkpoint " + path + ": it must be one file, so pack a folder");
+  // A read lease is refused while there is a writer, and holds up one that comes. The signal that tells of
+  // that is harmless.
+  ::fcntl(file.get(), F_SETSIG, SIGURG);
+  if (::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN) return std::nullopt;
+  const auto written = std::filesystem::last_write_time(path);
+  std::string bytes = read_small_file(path, max_checkpoint_bytes);
+  return std::filesystem::last_write_time(path) == written ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+/// A real number keeps its point, since to a program 1.0 and 1 may differ.
+std::string text_of(const tuning::Value& value) {
+  const std::string text = tuning::to_string(value);
+  return std::holds_alternative<double>(value) && text.find_first_of(".e") == std::string::npos ? text + ".0"
+                                                                                                : text;
+}
+
 /// The program and all that it starts, which end with this.
 class Child {
  public:
@@ -67,13 +96,15 @@ class Child {
     std::map<std::string, std::string> variables{{"RT_TRIAL", std::to_string(reporter.trial())},
                                                  {"RT_TRIAL_DIR", scratch_.path()},
                                                  {"PYTHONUNBUFFERED", "1"}};
-    Json json = Json::object();
+    std::vector<std::string> members;
     for (const auto& [name, value] : config.values) {
-      json.set(name, std::visit([](const auto& each) { return Json(each); }, value));
-      if (program.takes_variables) variables[variable_name(name)] = config.text(name);
-      if (!program.takes_variables) options.argv.push_back(fmt::format("--{}={}", name, config.text(name)));
+      members.push_back(
+          Json(name).dump() + ":" +
+          (std::holds_alternative<std::string>(value) ? Json(text_of(value)).dump() : text_of(value)));
+      if (program.takes_variables) variables[variable_name(name)] = text_of(value);
+      if (!program.takes_variables) options.argv.push_back(fmt::format("--{}={}", name, text_of(value)));
     }
-    variables["RT_CONFIG"] = json.dump();
+    variables["RT_CONFIG"] = "{" + join(members, ",") + "}";
     if (const std::optional<std::string> checkpoint = reporter.checkpoint())
       replace_file(variables["RT_CHECKPOINT"] = scratch_.path() + "/restored", *checkpoint, 0600,
                    Durable::no);
@@ -111,7 +142,8 @@ class Child {
           {{process_.get(), POLLIN}, {streams_[0].get(), POLLIN}, {streams_[1].get(), POLLIN}}};
       ::poll(watched.data(), watched.size(), milliseconds_until(deadline));
       has_ended = watched[0].revents != 0;
-      read_streams(has_ended);
+      read_streams();
+      take_lines();
     }
     take_line(unfinished_);
     const int status = service::wait_for_child(pid_);
@@ -122,33 +154,56 @@ class Child {
   }
 
  private:
-  void read_streams(bool has_ended) {
-    // Once it has ended, all that it wrote is in the pipes, which hold no more than this.
+  /// Reads what the pipes hold now.
+  void read_streams() {
     constexpr int most_chunks = 16;
     for (size_t i = streams_.size(); i-- > 0;) {
       std::array<char, max_line_bytes> chunk;
-      for (int left = has_ended ? most_chunks : 1; left > 0 && streams_[i]; --left) {
+      for (int left = most_chunks; left > 0 && streams_[i]; --left) {
         const ssize_t count = ::read(streams_[i].get(), chunk.data(), chunk.size());
         if (count == 0) streams_[i] = {};
         if (count <= 0) break;
         const std::string text(chunk.data(), count);
         reporter_.log(text);
-        i == 0
-            ? take_output(text)
-            : void(errors_ = errors_.substr(errors_.size() - std::min(errors_.size(), max_kept_error_bytes)) +
-                             text);
+        if (i == 0) split_lines(text);
+        if (i == 1)
+          errors_ = errors_.substr(errors_.size() - std::min(errors_.size(), max_kept_error_bytes)) + text;
       }
     }
   }
 
-  void take_output(const std::string& text) {
+  void split_lines(const std::string& text) {
     for (const char letter : text) {
       if (letter == '\n' || letter == '\r') {
-        take_line(std::exchange(unfinished_, {}));
+        if (trim(unfinished_).starts_with('{')) lines_.push_back(unfinished_);
+        unfinished_.clear();
       } else if (unfinished_.size() < max_line_bytes) {
         unfinished_ += letter;
       }
     }
+  }
+
+  void take_lines() {
+    while (!lines_.empty()) {
+      const std::string line = std::move(lines_.front());
+      lines_.pop_front();
+      take_line(line);
+    }
+  }
+
+  /// The program does not wait for its report to be taken, so the file may be of a later one by now. It is
+  /// then left out.
+  std::optional<std::string> take_checkpoint(const std::string& name) {
+    const auto is_named_again = [&] {
+      return std::ranges::any_of(lines_,
+                                 [&](const std::string& line) { return checkpoint_in(line) == name; });
+    };
+    if (is_named_again()) return std::nullopt;
+    std::optional<std::string> bytes = read_if_at_rest(std::filesystem::path(directory_) / name);
+    if (lines_.size() < max_lines_ahead) read_streams();
+    if (is_named_again()) return std::nullopt;
+    if (!bytes) reporter_.log("note: the checkpoint " + name + " is left out, since it is being written\n");
+    return bytes;
   }
 
   void take_line(std::string_view line) {
@@ -166,13 +221,22 @@ class Child {
       if (readings.size() == tuning::max_metrics) break;
       if (value.is<int64_t>() || value.is<double>() || value.is_null())
         readings.emplace_back(name, value.is_null() ? NAN : value.number());
+      // As `"%.3f" % accuracy` gives.
+      double number = 0;
+      const std::string_view text =
+          value.is<std::string>() && name != "checkpoint" ? std::string_view(value.text()) : "";
+      if (const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+          error == std::errc() && end == text.end())
+        readings.emplace_back(name, number);
     }
     has_reported_ = true;
-    if (!json["checkpoint"].is<std::string>()) return reporter_.report(readings);
-    reporter_.report(readings, read_small_file(std::filesystem::path(directory_) / json["checkpoint"].text(),
-                                               max_checkpoint_bytes));
+    const std::optional<std::string> name = checkpoint_in(line);
+    std::optional<std::string> bytes = name ? take_checkpoint(*name) : std::nullopt;
+    bytes ? reporter_.report(readings, std::move(*bytes)) : reporter_.report(readings);
   }
 
+  /// Those that may be reports, and are not taken yet.
+  std::deque<std::string> lines_;
   tuning::Reporter& reporter_;
   service::ScratchFolder scratch_;
   std::string directory_;

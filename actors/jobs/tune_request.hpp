@@ -54,4 +54,12 @@ struct TuneRequest {
   }
 };
 
+/// Of a parameter that a program takes as a variable.
+inline std::string variable_name(const std::string& name) {
+  std::string upper;
+  for (const unsigned char letter : name)
+    upper += std::isalnum(letter) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
+  return upper;
+}
+
 }  // namespace rt::jobs

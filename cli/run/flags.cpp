@@ -62,7 +62,7 @@ void add_size_flags(Command command, RunFlags& flags) {
       .option("--host-discovery-script", "FILE",
               "A program that prints the hosts to use now, as HOST:SLOTS lines",
               [&flags](Text text) { flags.discovery_script = read_script(text, "--host-discovery-script"); })
-      .option("--elastic-timeout", "S", "How long to wait for enough hosts (default: 600)",
+      .option("--elastic-timeout", "SECONDS", "How long to wait for enough hosts (default: 600)",
               [&flags](Text text) { flags.elastic_timeout = read_duration(text, "--elastic-timeout"); });
 }
 

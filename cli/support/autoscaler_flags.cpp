@@ -65,11 +65,11 @@ void add_autoscaler_flags(Command command, AutoscalerFlags& flags) {
       [&settings](Text text, Text flag) {
         settings.policy.min_nodes = read_count(text, flag, 0, launch::max_hosts);
       });
-  add("--idle-timeout", "S", "Give back a node that is idle for this long (default: 60)",
+  add("--idle-timeout", "SECONDS", "Give back a node that is idle for this long (default: 60)",
       [&settings](Text text, Text flag) { settings.policy.idle_timeout = read_duration(text, flag); });
-  add("--time-limit", "S", "How long a node may be held, as in 4h (default: the partition's)",
+  add("--time-limit", "SECONDS", "How long a node may be held, as in 4h (default: the partition's)",
       [&settings](Text text, Text flag) { settings.time_limit = read_duration(text, flag); });
-  add("--drain-before", "S", "Start to drain a node this long before its limit (default: 5min)",
+  add("--drain-before", "SECONDS", "Start to drain a node this long before its limit (default: 5min)",
       [&settings](Text text, Text flag) { settings.policy.drain_before = read_duration(text, flag); });
   add("--head-cpus", "N", "The CPUs that an autoscaler's head offers (default: 0)",
       [&flags](Text text, Text flag) { flags.head_cpus = to_amount(read_number(text, flag), flag); });

@@ -92,7 +92,7 @@ void add_host_flags(Command command, HostFlags& flags) {
               [&flags](Text text) { flags.ssh.config_file = read_existing_path(text, "-F"); })
       .option("--network-interface", "LIST", "Use only interfaces of these names (default: whichever work)",
               [&flags](Text text) { flags.interfaces = split(text, ','); })
-      .option("--start-timeout", "S", "How long the hosts may take to start (default: 30)",
+      .option("--start-timeout", "SECONDS", "How long the hosts may take to start (default: 30)",
               [&flags](Text text) {
                 flags.start_timeout = read_duration(text, "--start-timeout");
                 flags.has_start_timeout = true;

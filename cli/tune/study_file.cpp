@@ -159,6 +159,13 @@ jobs::TuneRequest read_study_file(const std::string& path) {
       .grid_points =
           static_cast<int>(file.integer(root.find("grid_points"), 2, tuning::max_trials).value_or(5))};
   if (request.program.timeout == 0) file.complain(*root.find("trial_timeout"), "it must be above 0");
+  for (const Parameter& parameter : request.program.takes_variables ? request.space : tuning::Space()) {
+    const std::string name = jobs::variable_name(parameter.name);
+    if (name == "PATH" || name == "HOME" || name == "PWD" || name == "PYTHONPATH" ||
+        name.starts_with("LD_") || name.starts_with("RT_"))
+      file.complain(*root.find("space")->find(parameter.name),
+                    "it would replace the variable " + name + "; give it another name");
+  }
   file.finish();
   return request;
 }

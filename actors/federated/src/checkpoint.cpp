@@ -162,6 +162,8 @@ Checkpoint Folder::open(const std::string& identity, int64_t rounds, std::option
                         const std::function<void(const std::string&)>& notify) const {
   const std::string file = path_ + "/checkpoint";
   const std::optional<std::string> bytes = path_.empty() ? std::nullopt : try_read_file(file);
+  if (!bytes && resume.value_or(false))
+    notify("there is no " + file + " to resume from, so it starts afresh");
   if (!bytes) return {identity};
   if (resume.value_or(true)) {
     Checkpoint found;
@@ -171,17 +173,25 @@ Checkpoint Folder::open(const std::string& identity, int64_t rounds, std::option
       throw Failure("cannot resume from " + file + ": " + failure.what() +
                     "\n  remove it, or give another --out");
     }
-    if (found.identity == identity && found.state.round <= rounds) {
+    if (found.identity == identity && found.state.round > rounds)
+      throw Failure(path_ + " has " + std::to_string(found.state.round) +
+                    " rounds of this simulation already\n  give a shorter run another --out");
+    if (found.identity == identity) {
       notify("resuming after round " + std::to_string(found.state.round) + ", from " + file);
       return found;
     }
-    if (resume)
-      throw Failure("cannot resume from " + file +
-                    (found.identity == identity ? ": it is past the last round"
-                                                : ": it is of other data or other settings"));
+    if (resume) throw Failure("cannot resume from " + file + ": it is of other data or other settings");
   }
-  if (std::rename(file.c_str(), (file + ".old").c_str()) != 0) fail_with_errno("cannot set aside " + file);
-  notify("starting afresh; the earlier checkpoint is now " + file + ".old");
+  std::string aside;
+  for (int number = 1; aside.empty() || std::filesystem::exists(aside); ++number)
+    aside = path_ + "/earlier-" + std::to_string(number);
+  std::filesystem::create_directory(aside);
+  for (const char* name : {"/model.pt", "/classes.json", "/metrics.csv", "/metrics.json", "/checkpoint"}) {
+    if (std::rename((path_ + name).c_str(), (aside + name).c_str()) != 0 && errno != ENOENT)
+      fail_with_errno("cannot set aside " + path_ + name);
+  }
+  notify(std::string(resume ? "resuming is turned off" : "the data or the settings have changed") +
+         ", so it starts afresh; the earlier run is now in " + aside);
   return {identity};
 }
 

@@ -27,16 +27,19 @@ std::pair<float, float> mean_and_scale(learn::DatasetView data, size_t feature) 
 
 learn::Dataset read_dataset(const std::string& path, Reading& reading) {
   if (reading.table) {
-    const table::Table table = table::read_csv(path, learn::csv_options_for(reading.table->schema));
+    const table::Table table =
+        table::read_csv(path, learn::csv_options_for(reading.table->schema, reading.sources.csv));
     return learn::apply_schema(reading.table->schema, table.view(), learn::Labels::required);
   }
-  const table::Table table = table::read_csv(path);
+  const table::Table table = table::read_csv(path, reading.sources.csv);
   const table::TableView view = table.view();
   const std::string label = reading.sources.label.empty()
                                 ? std::string(view.column(view.columns() - 1).name())
                                 : reading.sources.label;
   if (reading.sources.label.empty())
     reading.notices.push_back("the label is the last column, `" + label + "`; --label names another");
+  if (label == reading.sources.split.column)
+    throw Failure("`" + label + "` is the label, so it cannot also name the clients");
   learn::Dataset data = learn::make_dataset(view, {.label = label, .group = reading.sources.split.column});
   if (data.schema.problem == learn::Problem::regression)
     throw Failure("its label `" + label + "` is a quantity, and a simulation predicts classes");

@@ -59,8 +59,10 @@ class Events final : public nlohmann::json_sax<nlohmann::json> {
     return part_ == Part::labels || end_item();
   }
 
-  bool parse_error(size_t position, const std::string&, const nlohmann::json::exception&) override {
-    throw Failure("it stops being JSON at byte " + std::to_string(position));
+  bool parse_error(size_t position, const std::string& last, const nlohmann::json::exception&) override {
+    const bool may_be_number = last.ends_with('N') || last.ends_with('I');
+    throw Failure("it stops being JSON at byte " + std::to_string(position) +
+                  (may_be_number ? "; NaN and Infinity cannot be trained on" : ""));
   }
 
  private:

@@ -126,9 +126,10 @@ int32_t LabelBook::of(const std::string& text) {
 }
 
 void LabelBook::finish(Data& data) const {
-  const auto is_class = [](const std::string& name) {
-    return !name.empty() && name.size() <= 4 && std::to_string(std::atoi(name.c_str())) == name &&
-           name[0] != '-';
+  // A sample of a data set may lack some of its classes, but years or codes are names.
+  const auto is_class = [&](const std::string& name) {
+    return !name.empty() && name.size() <= 4 && std::atoi(name.c_str()) < 100 + 4 * std::ssize(names_) &&
+           std::to_string(std::atoi(name.c_str())) == name && name[0] != '-';
   };
   const bool are_numbers = std::ranges::all_of(names_, is_class);
   std::vector<int32_t> class_of(names_.size());
@@ -179,15 +180,24 @@ Rows UserRows::finish() && {
     throw Failure("it has no sample; they belong in `user_data`, under each user's `x`");
   const bool has_labels = !reading_.vocabulary ||
                           std::ranges::any_of(users_, [](const User& user) { return !user.labels.empty(); });
-  if (!has_labels) return std::move(rows_);
-  for (User& user : users_) {
-    if (user.labels.size() != user.samples)
+  // Clients are numbered by name, so that the order in which a file has them changes nothing.
+  std::vector<std::vector<uint32_t>> rows_of(users_.size());
+  for (uint32_t row = 0; row < rows_.owners.size(); ++row) rows_of[rows_.owners[row]].push_back(row);
+  std::vector<uint32_t> order;
+  std::vector<uint32_t> owners;
+  std::vector<int32_t> labels;
+  for (const auto& [name, index] : indices_) {
+    const User& user = users_[index];
+    if (has_labels && user.labels.size() != user.samples)
       throw Failure("user `" + user.name + "` has " + std::to_string(user.samples) + " samples and " +
                     std::to_string(user.labels.size()) + " labels");
-    user.samples = 0;
+    order.insert(order.end(), rows_of[index].begin(), rows_of[index].end());
+    owners.resize(order.size(), owners.empty() ? 0 : owners.back() + 1);
+    labels.insert(labels.end(), user.labels.begin(), user.labels.end());
   }
-  for (const uint32_t owner : rows_.owners)
-    rows_.labels.push_back(users_[owner].labels[users_[owner].samples++]);
+  if (!std::ranges::is_sorted(order)) rows_ = select(rows_, order);
+  rows_.owners = std::move(owners);
+  rows_.labels = std::move(labels);
   return std::move(rows_);
 }
 

@@ -87,7 +87,7 @@ class UserRows {
   Reading& reading_;
   Rows rows_;
   std::vector<User> users_;
-  std::unordered_map<std::string, uint32_t> indices_;
+  std::map<std::string, uint32_t> indices_;
 };
 
 void read_json(const std::string& path, UserRows& rows);

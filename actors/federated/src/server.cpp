@@ -16,8 +16,9 @@ std::string reason_in(const std::exception& error) {
   std::string text = error.what();
   if (const size_t said = text.find("): "); said < text.find('\n')) text.erase(0, said + 3);
   // TorchScript's traceback ends with the cause.
-  const size_t cause = text.rfind("\nRuntimeError: ");
-  if (cause != std::string::npos) text.erase(0, cause + 1);
+  const size_t cause =
+      text.starts_with("The following operation failed") ? text.rfind("Error: ") : std::string::npos;
+  if (cause != std::string::npos) text.erase(0, text.rfind('\n', cause) + 1);
   return text.substr(0, text.find('\n'));
 }
 

@@ -72,6 +72,10 @@ TEST_CASE_FIXTURE(
                  "num_clients_per_iteration: 2}",
                  {"--data", "users.hdf5"})));
   CHECK(json_in(python("shapes")).dump() == "[[7,5],[7],[3,7],[3]]");
+  check_failure(rt(command("model_config: {model_type: TorchScript, model_file: normed.pt}\nserver_config: "
+                           "{max_iteration: 1, num_clients_per_iteration: 6}",
+                           {"--data", "users.json"})),
+                {"more than 1 value per channel"});
 }
 
 constexpr const char* eventful = R"(

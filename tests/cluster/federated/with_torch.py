@@ -21,6 +21,7 @@ def make():
         for name, (x, y) in users.items():
             file[f"user_data/{name}/x"], file[f"user_data_label/{name}"] = x.numpy(), y.numpy()
     torch.jit.script(torch.nn.Sequential(torch.nn.Linear(5, 8), torch.nn.Tanh(), torch.nn.Linear(8, 3))).save("first.pt")
+    torch.jit.script(torch.nn.Sequential(torch.nn.Linear(5, 3), torch.nn.BatchNorm1d(3))).save("normed.pt")
 
 
 def descend(model, samples, labels, steps, mu=0.0):

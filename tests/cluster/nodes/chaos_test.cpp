@@ -15,6 +15,8 @@ namespace {
 
 /// A supervisor gives up on a service that dies ten times in a minute.
 constexpr Duration time_between_kills = 2500ms;
+/// Blank workers on an idle node. One that is killed is replaced only when work comes.
+constexpr size_t most_spares = 3;
 /// Bounded histories and the allocator's own pools fill in the first minutes.
 #ifndef __SANITIZE_ADDRESS__
 constexpr int64_t allowed_growth_kib = 24 * limits::kib;
@@ -95,6 +97,11 @@ class Chaos : public Sandbox {
     rounds_ = occurrences(result.out, "round\n");
   }
 
+  size_t services() const {
+    return std::ranges::count_if(processes(),
+                                 [](const ProcessEntry& each) { return each.name != "rt-worker"; });
+  }
+
   /// Says what is still held, or nothing.
   std::string what_is_held() const {
     const Json status = head_.json({"status"});
@@ -124,7 +131,7 @@ TEST_CASE_FIXTURE(
   CAPTURE(seed_);
   count([](const Process&) {});
   REQUIRE_MESSAGE(wait_until([&] { return what_is_held().empty(); }), what_is_held());
-  const size_t processes_before = processes().size();
+  const size_t services_before = services();
   std::map<pid_t, Footprint> survivors;
   for (const char* name : {"rt-supervisor", "rt-raylet", "rt-dashboard"})
     survivors.emplace(head_.service(name), head_.service(name));
@@ -141,7 +148,9 @@ TEST_CASE_FIXTURE(
   for (const auto& [kind, times] : kills_) summary += " " + kind + " " + std::to_string(times) + ",";
 
   CHECK_MESSAGE(wait_until([&] { return what_is_held().empty(); }), what_is_held());
-  CHECK(wait_until([&] { return processes().size() == processes_before; }));
+  CHECK(wait_until([&] { return services() == services_before; }));
+  CHECK(
+      wait_until([&] { return processes_named("rt-worker").size() <= most_spares * (mortals_.size() + 1); }));
   for (const auto& [pid, before] : survivors) {
     CAPTURE(process_name(pid));
     // A link each way to a peer may have been dialled since.

@@ -106,8 +106,9 @@ print({"score": x} if x == 3 else json.dumps({"score": float("nan") if x == 4 el
 }
 
 TEST_CASE_FIXTURE(Tuned, "a paused program is ended, and goes on from the file that it named") {
-  const Json result =
-      result_of(tune(one_x + "trials: 9\nscheduler: asha_pausing\nmax_time: 9\n", reading_x + R"(
+  const Json result = result_of(
+      tune(one_x + "trials: 9\nscheduler: asha_pausing\nmax_time: 9\nmax_concurrent: 1\n", reading_x + R"(
+x = 1 / int(os.environ["RT_TRIAL"])  # The best is the first, which has no rival yet and so is paused.
 epoch = int(open(os.environ["RT_CHECKPOINT"]).read()) if "RT_CHECKPOINT" in os.environ else 0
 first = epoch + 1
 while True:
@@ -121,6 +122,32 @@ while True:
   CHECK(result["best"]["metrics"]["first"].integer() > 1);
   CHECK(processes().empty());
   CHECK(list_folder(temporary()).empty());
+}
+
+TEST_CASE_FIXTURE(
+    Tuned,
+    "a checkpoint that the program has since written again, or is writing, is not taken for the report's") {
+  const std::string report = "print(json.dumps({'epoch': 1, 'score': '0.5', 'checkpoint': 'saved'})";
+  const auto is_kept = [&](const std::string& before, const std::string& after) {
+    std::filesystem::remove_all(path("study"));
+    const Json result = result_of(tune(one_x + "max_time: 1\ntrials: 1",
+                                       reading_x + before + report + after + ", flush=True)\ntime.sleep(60)",
+                                       {"--out", "study"}));
+    CHECK(result["score"].number() == 0.5);
+    return std::filesystem::exists(path("study/checkpoints/1"));
+  };
+  CHECK(is_kept("open('saved', 'w').write('1')\n", ""));
+  CHECK(!is_kept("file = open('saved', 'w')\n", ""));
+  CHECK(!is_kept("open('saved', 'w').write('2')\n",
+                 R"( + '\n{"epoch": 2, "score": 1, "checkpoint": "saved"}\n')"));
+}
+
+TEST_CASE_FIXTURE(Tuned,
+                  "a real number keeps its point, and no parameter replaces a variable that programs need") {
+  const std::string study = "{metric: score, mode: max, trials: 1, pass: variables, space: ";
+  check_success(rt(tune(study + "{x: {choice: [1.0]}}}",
+                        reading_x + "assert os.environ['X'] == repr(x) == '1.0'\nprint('{\"score\": 1}')")));
+  check_failure(rt(tune(study + "{path: bool}}", "")), {"would replace the variable PATH"});
 }
 
 TEST_CASE_FIXTURE(

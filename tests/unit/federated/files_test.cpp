@@ -26,18 +26,27 @@ void check_refusal(const std::function<void()>& work, const std::string& words) 
   CHECK_MESSAGE(test::contains(said, words), said, "\nexpected: ", words);
 }
 
-TEST_CASE_FIXTURE(TemporaryFolder, "LEAF's JSON and FLUTE's read alike, also with a byte order mark") {
+TEST_CASE_FIXTURE(TemporaryFolder,
+                  "LEAF's JSON and FLUTE's read alike, in any order and with a byte order mark") {
   for (
       const char* text :
       {R"({"users": ["a", "b"], "num_samples": [2, 1], "user_data": {"a": {"x": [[1, 2], [3, 4]], "y": [0, 2]}, "b": {"y": [1], "x": [[5, 6]]}}})",
        "\xef\xbb\xbf"
-       R"({"user_data": {"a": [[1, 2], [3, 4]], "b": [[5, 6]]}, "user_data_label": {"a": [0, 2], "b": [1.0]}})"}) {
+       R"({"user_data": {"b": [[5, 6]], "a": [[1, 2], [3, 4]]}, "user_data_label": {"a": [0, 2], "b": [1.0]}})"}) {
     const Data data = load({.train = write("users.json", text), .holdout = 0});
     CHECK(data.train.numbers == Floats{1, 2, 3, 4, 5, 6});
     CHECK(data.train.labels == Labels{0, 2, 1});
     CHECK(data.train.owners == Owners{0, 0, 1});
     CHECK(data.classes == 3);
   }
+}
+
+TEST_CASE_FIXTURE(TemporaryFolder, "labels such as years are names, and not the numbers of classes") {
+  const Data data =
+      load({.train = write("users.json", R"({"user_data": {"a": {"x": [1, 2], "y": [2020, 2019]}}})"),
+            .holdout = 0});
+  CHECK(data.train.labels == Labels{1, 0});
+  CHECK(data.class_names == std::vector<std::string>{"2019", "2020"});
 }
 
 TEST_CASE_FIXTURE(TemporaryFolder, "a broken file is refused by its name") {
@@ -109,7 +118,7 @@ TEST_CASE("LEAF's own synthetic file is read" *
   const Data data =
       load({.train = RT_SOURCE_DIR "/../shared/data/federated/leaf-synthetic.json", .holdout = 0});
   CHECK(std::ranges::max(data.train.owners) == 29);
-  CHECK(std::ranges::count(data.train.owners, 6) == 662);
+  CHECK(std::ranges::count(data.train.owners, 15) == 662);
 }
 
 TEST_CASE_FIXTURE(
@@ -130,8 +139,15 @@ TEST_CASE_FIXTURE(
   write("checkpoint", sound);
   CHECK(open("this", {}).state.weights == Floats{1, 2});
   check_refusal([&] { open("other", true); }, "other settings");
-  CHECK(open("other", {}).state.round == 0);
-  CHECK(read_file(path("checkpoint.old")) == sound);
+  check_refusal([&] { folder.open("this", 2, {}, {}); }, "3 rounds of this simulation already");
+  for (const std::string aside : {"earlier-1", "earlier-2"}) {
+    write("checkpoint", sound);
+    write("model.pt", aside);
+    CHECK(open("other", {}).state.round == 0);
+    CHECK(read_file(path(aside + "/checkpoint")) == sound);
+    CHECK(read_file(path(aside + "/model.pt")) == aside);
+  }
+  CHECK(test::list_folder(path()) == test::Words{"earlier-1", "earlier-2"});
   check_refusal([&] { const Folder second(path()); }, "another simulation");
 }
 

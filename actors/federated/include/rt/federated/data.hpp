@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <rt/table/csv.hpp>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,7 @@ struct Sources {
   double holdout = 0.1;
   /// Likewise, if validation data is needed.
   bool needs_validation = false;
+  table::CsvOptions csv{};
 };
 
 /// Throws a `std::runtime_error` that names the file and what is wrong with it.
