@@ -143,7 +143,7 @@ class Child {
       ::poll(watched.data(), watched.size(), milliseconds_until(deadline));
       has_ended = watched[0].revents != 0;
       read_streams();
-      take_lines();
+      take_lines(has_ended ? never : deadline);
     }
     take_line(unfinished_);
     const int status = service::wait_for_child(pid_);
@@ -175,7 +175,7 @@ class Child {
   void split_lines(const std::string& text) {
     for (const char letter : text) {
       if (letter == '\n' || letter == '\r') {
-        if (trim(unfinished_).starts_with('{')) lines_.push_back(unfinished_);
+        if (trim(unfinished_).starts_with('{')) lines_.push_back({unfinished_, checkpoint_in(unfinished_)});
         unfinished_.clear();
       } else if (unfinished_.size() < max_line_bytes) {
         unfinished_ += letter;
@@ -183,9 +183,9 @@ class Child {
     }
   }
 
-  void take_lines() {
-    while (!lines_.empty()) {
-      const std::string line = std::move(lines_.front());
+  void take_lines(Instant deadline) {
+    while (!lines_.empty() && Clock::now() < deadline) {
+      const std::string line = std::move(lines_.front().text);
       lines_.pop_front();
       take_line(line);
     }
@@ -195,8 +195,7 @@ class Child {
   /// then left out.
   std::optional<std::string> take_checkpoint(const std::string& name) {
     const auto is_named_again = [&] {
-      return std::ranges::any_of(lines_,
-                                 [&](const std::string& line) { return checkpoint_in(line) == name; });
+      return std::ranges::any_of(lines_, [&](const Line& line) { return line.checkpoint == name; });
     };
     if (is_named_again()) return std::nullopt;
     std::optional<std::string> bytes = read_if_at_rest(std::filesystem::path(directory_) / name);
@@ -235,8 +234,12 @@ class Child {
     bytes ? reporter_.report(readings, std::move(*bytes)) : reporter_.report(readings);
   }
 
+  struct Line {
+    std::string text;
+    std::optional<std::string> checkpoint;
+  };
   /// Those that may be reports, and are not taken yet.
-  std::deque<std::string> lines_;
+  std::deque<Line> lines_;
   tuning::Reporter& reporter_;
   service::ScratchFolder scratch_;
   std::string directory_;

@@ -33,7 +33,7 @@ class Parallel extends Widget {
       this.chosen = Math.min(this.data.rows.length - 1, Math.max(0, index));
       this.draw();
     };
-    this.addEventListener('pointerover', (event) => event.target.dataset.row && choose(Number(event.target.dataset.row)));
+    this.addEventListener('pointerover', ({ target }) => target.dataset.row && choose(Number(target.dataset.row)));
     this.addEventListener('pointerleave', () => choose(0));
     this.addEventListener('keydown', (event) => {
       const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -46,18 +46,22 @@ class Parallel extends Widget {
     const width = Math.max(this.clientWidth, 2 * MARGIN.side + LEAST_GAP * (columns.length - 1));
     const axes = columns.map((_, index) => axisOf(rows.map((row) => row[index])));
     const x = (index) => MARGIN.side + ((width - 2 * MARGIN.side) * index) / Math.max(1, columns.length - 1);
-    const y = (index, value) => HEIGHT - MARGIN.bottom - axes[index].share(value) * (HEIGHT - MARGIN.top - MARGIN.bottom);
+    const y = (index, value) =>
+      HEIGHT - MARGIN.bottom - axes[index].share(value) * (HEIGHT - MARGIN.top - MARGIN.bottom);
     // A row passes over an axis on which it has no value.
-    const d = (row) => 'M' + row.flatMap((value, i) => (value === null ? [] : `${x(i)},${y(i, value).toFixed(1)}`)).join('L');
+    const d = (row) =>
+      'M' + row.flatMap((value, i) => (value === null ? [] : `${x(i)},${y(i, value).toFixed(1)}`)).join('L');
+    const opacity = (index) => 0.08 + 0.6 * (1 - index / rows.length) ** 3;
     const line = (row, index) =>
-      svg('path.line', { d: d(row), 'data-row': String(index), style: { opacity: 0.08 + 0.6 * (1 - index / rows.length) ** 3 } });
+      svg('path.line', { d: d(row), 'data-row': String(index), style: { opacity: opacity(index) } });
     const axis = ({ ticks, format, isLog }, i) => [
       svg('path.axis', { d: `M${x(i)},${MARGIN.top}V${HEIGHT - MARGIN.bottom}` }),
       svg('text.middles', { x: x(i), y: 12 }, columns[i].slice(0, 20) + (isLog ? ' (log)' : '')),
       ticks.map((tick) => svg('text.ends', { x: x(i) - 5, y: y(i, tick) + 4 }, format(tick))),
     ];
     const chosen = rows[this.chosen] ?? [];
-    const reading = (value, i) => value !== null && h('li', `${columns[i]} `, h('b', typeof value === 'number' ? number(value) : value));
+    const reading = (value, i) =>
+      value !== null && h('li', `${columns[i]} `, h('b', typeof value === 'number' ? number(value) : value));
     patch(this, [
       h('div.scroll',
         svg('svg', { width, height: HEIGHT, 'aria-hidden': 'true' },
