@@ -4,7 +4,7 @@ import { number, short } from '../lib/format.js';
 import { colorOf } from './chart.js';
 
 const HEIGHT = 300;
-const MARGIN = { side: 56, top: 30, bottom: 14 };
+const MARGIN = { side: 92, top: 30, bottom: 14 };
 const LEAST_GAP = 96;
 const MOST_LABELS = 12;
 
