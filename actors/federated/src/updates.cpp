@@ -103,7 +103,7 @@ std::vector<float> decode(std::string_view bytes, std::span<const int64_t> layer
   return update;
 }
 
-size_t Arithmetic::size() const { return std::accumulate(layers.begin(), layers.end(), size_t{0}); }
+size_t Arithmetic::size() const { return std::accumulate(layers.begin(), layers.end(), int64_t{0}); }
 
 bool Arithmetic::can_add(std::span<const float> update, double weight) const {
   const double share = largest_total / static_cast<double>(most_terms);

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "site.hpp"
 
-#define SSH_TEST(name) TEST_CASE_FIXTURE(Site, name* doctest::skip(!may_use_ssh()))
+#define SSH_TEST(name) TEST_CASE_FIXTURE(Site, (name)*doctest::skip(!may_use_ssh()))
 
 namespace rt::test {
 namespace {
@@ -161,10 +161,11 @@ SSH_TEST("a discovery script's hosts come and go, and the gang follows") {
   const std::string script = write("discover", "#!/bin/sh\ncat " + path("now") + "\n");
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
   write("now", "a:1\n");
+  const char* rank =
+      "trap 'echo saved on $(hostname) of $WORLD_SIZE; exit' TERM; echo $WORLD_SIZE on $(hostname); "
+      "[ $WORLD_SIZE = 2 ] || { sleep 600 & wait; }";
   Process launcher = login.node().rt_in_background(
-      {"run", "-np", "1", "--max-np", "3", "--host-discovery-script", script, "sh", "-c",
-       "trap 'echo saved on $(hostname) of $WORLD_SIZE; exit' TERM; echo $WORLD_SIZE on $(hostname); [ "
-       "$WORLD_SIZE = 2 ] || { sleep 600 & wait; }"});
+      {"run", "-np", "1", "--max-np", "3", "--host-discovery-script", script, "sh", "-c", rank});
   REQUIRE_MESSAGE(launcher.wait_for_output("[0] 1 on a"), launcher.err());
   write("now", "a:1\nb:2\nabsent:1\n");
   REQUIRE_MESSAGE(launcher.wait_for_output("[2] 3 on b"), launcher.err());

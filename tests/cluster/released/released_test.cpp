@@ -10,12 +10,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* adult = RT_DEPS_DIR "/adult/adult.data";
 const std::string here = RT_SOURCE_DIR "/tests/cluster/released/";
 
 TEST_CASE_FIXTURE(Sandbox, "the examples as they were built with release 0.1 still run") {
-  for (const std::string name : {"hello", "allreduce", "await"})
-    CHECK(check_success(rt({"submit", here + "0.1/" + name + ".so", "--num-cpus", "4"})).out ==
-          read_file(here + "0.1/" + name + ".out"));
+  for (const std::string& job : {here + "0.1/hello", here + "0.1/allreduce", here + "0.1/await"})
+    CHECK(check_success(rt({"submit", job + ".so", "--num-cpus", "4"})).out == read_file(job + ".out"));
 }
 
 TEST_CASE_FIXTURE(Sandbox,
@@ -42,10 +42,9 @@ TEST_CASE_FIXTURE(Sandbox, "a project of its own builds jobs against an installa
 
   const std::string installed = path("moved/bin/rt");
   CHECK(check_success(run({installed, "submit", "build/hello.so"}, options())).out == "2411\n");
-  check_says(check_success(
-                 run({installed, "submit", "build/bagging.so", "--", RT_DEPS_DIR "/adult/adult.data", "c15"},
-                     options(), 5min)),
-             "0.8");
+  check_says(
+      check_success(run({installed, "submit", "build/bagging.so", "--", adult, "c15"}, options(), 5min)),
+      "0.8");
 
   const std::string needed =
       check_success(run({"ldd", path("build/hello.so"), path("moved/lib/rt/rt-worker")})).out;

@@ -1,6 +1,5 @@
 // Studies for studies_test.cpp, by name. Each prints its result as JSON on standard error, apart from its
 // trials' lines.
-#include <omp.h>
 #include <unistd.h>
 
 #include <cmath>
