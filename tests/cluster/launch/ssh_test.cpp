@@ -29,7 +29,9 @@ TEST_CASE("four ranks start on two hosts with no interface flag, whatever their 
           doctest::skip(!may_use_ssh())) {
   for (const std::string link : {"eth0", "enp3s0"}) {
     const Site site(link);
+    const Instant start = Clock::now();
     const Result result = check_success(site.launch(joined(four, show_place), {}, slack * 3s));
+    MESSAGE("it took ", seconds(Clock::now() - start), " s");
     check_says(result, "[1] a 1/4 1 0 10.77.0.2 eth0 eth0\n");
     check_says(result, fmt::format("[2] b 2/4 0 1 10.77.0.2 {0} {0}\n", link));
     CHECK(occurrences(result.out, "\n") == 4);
