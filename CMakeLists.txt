@@ -9,7 +9,9 @@ add_subdirectory(libs)
 add_subdirectory(services)
 add_subdirectory(actors)
 add_subdirectory(cli)
-add_subdirectory(examples)
+if(PROJECT_IS_TOP_LEVEL OR RT_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
 
 # All that is installed.
 add_custom_target(product)
