@@ -178,11 +178,8 @@ void train(const Settings& settings) {
 }  // namespace rt::jobs
 
 int main(int argc, char** argv) {
-  try {
-    rt::jobs::train({argc, argv});
+  return rt::jobs::run_built_in(argc, argv, [](const rt::jobs::Settings& settings) {
+    rt::jobs::train(settings);
     return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
-  }
+  });
 }

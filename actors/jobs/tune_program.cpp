@@ -55,14 +55,25 @@ std::string as_strict_json(std::string_view line) {
   return strict;
 }
 
-std::optional<std::string> checkpoint_in(std::string_view line) {
+/// Output that starts as a report does.
+struct Line {
+  std::string text;
+  /// Null if it is not JSON after all.
+  Json json{};
+  std::optional<std::string> checkpoint{};
+};
+
+std::optional<Line> read_line(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('{')) return std::nullopt;
+  Line line{std::string(text)};
   try {
-    const Json json = Json::parse(as_strict_json(line));
-    if (json["checkpoint"].is<std::string>()) return json["checkpoint"].text();
+    line.json = Json::parse(as_strict_json(text));
   } catch (const Failure&) {
-    // It is no report.
+    return line;
   }
-  return std::nullopt;
+  if (line.json["checkpoint"].is<std::string>()) line.checkpoint = line.json["checkpoint"].text();
+  return line;
 }
 
 /// Nothing if it is open for writing, or changes while it is read.
@@ -145,7 +156,7 @@ class Child {
       read_streams();
       take_lines(has_ended ? never : deadline);
     }
-    take_line(unfinished_);
+    if (const std::optional<Line> last = read_line(unfinished_)) take_line(*last);
     const int status = service::wait_for_child(pid_);
     if (status != 0) throw Failure(service::describe_exit(status) + launch::quote_last_lines(errors_));
     if (!has_reported_ && !near_miss_.empty())
@@ -175,7 +186,7 @@ class Child {
   void split_lines(const std::string& text) {
     for (const char letter : text) {
       if (letter == '\n' || letter == '\r') {
-        if (trim(unfinished_).starts_with('{')) lines_.push_back({unfinished_, checkpoint_in(unfinished_)});
+        if (std::optional<Line> line = read_line(unfinished_)) lines_.push_back(std::move(*line));
         unfinished_.clear();
       } else if (unfinished_.size() < max_line_bytes) {
         unfinished_ += letter;
@@ -185,7 +196,7 @@ class Child {
 
   void take_lines(Instant deadline) {
     while (!lines_.empty() && Clock::now() < deadline) {
-      const std::string line = std::move(lines_.front().text);
+      const Line line = std::move(lines_.front());
       lines_.pop_front();
       take_line(line);
     }
@@ -205,18 +216,13 @@ class Child {
     return bytes;
   }
 
-  void take_line(std::string_view line) {
-    line = trim(line);
-    if (!line.starts_with('{')) return;
-    Json json;
-    try {
-      json = Json::parse(as_strict_json(line));
-    } catch (const Failure&) {
-      near_miss_ = line;
+  void take_line(const Line& line) {
+    if (line.json.is_null()) {
+      near_miss_ = line.text;
       return;
     }
     std::vector<tuning::Reading> readings;
-    for (const auto& [name, value] : json.members()) {
+    for (const auto& [name, value] : line.json.members()) {
       if (readings.size() == tuning::max_metrics) break;
       if (value.is<int64_t>() || value.is<double>() || value.is_null())
         readings.emplace_back(name, value.is_null() ? NAN : value.number());
@@ -229,15 +235,10 @@ class Child {
         readings.emplace_back(name, number);
     }
     has_reported_ = true;
-    const std::optional<std::string> name = checkpoint_in(line);
-    std::optional<std::string> bytes = name ? take_checkpoint(*name) : std::nullopt;
+    std::optional<std::string> bytes = line.checkpoint ? take_checkpoint(*line.checkpoint) : std::nullopt;
     bytes ? reporter_.report(readings, std::move(*bytes)) : reporter_.report(readings);
   }
 
-  struct Line {
-    std::string text;
-    std::optional<std::string> checkpoint;
-  };
   /// Those that may be reports, and are not taken yet.
   std::deque<Line> lines_;
   tuning::Reporter& reporter_;

@@ -31,7 +31,7 @@ Board::Board(const Space& space, const Options& options, const Engine& engine)
     : space_(space), options_(options), engine_(engine), run_(options.name) {
   std::vector<const Trial*> earlier;
   for (const Trial& trial : engine.trials()) {
-    if (trial.score && trial.state != Trial::State::failed) earlier.push_back(&trial);
+    if (is_scored(trial)) earlier.push_back(&trial);
   }
   std::ranges::sort(earlier, {}, &Trial::scored_at);
   for (const Trial* trial : earlier) on_report(*trial);
@@ -55,11 +55,8 @@ void Board::notify(const std::string& notice) const {
 void Board::show_trials() const {
   std::vector<const Trial*> shown;
   for (const Trial& trial : engine_.trials()) shown.push_back(&trial);
-  const auto is_scored = [](const Trial* trial) {
-    return trial->score && trial->state != Trial::State::failed;
-  };
   std::ranges::stable_sort(shown, std::greater(), [&](const Trial* trial) {
-    return is_scored(trial) ? merit(options_.mode, *trial->score) : -HUGE_VAL;
+    return is_scored(*trial) ? merit(options_.mode, *trial->score) : -HUGE_VAL;
   });
   // The best half are kept, and a sample of the rest, so that the plot still shows what is bad.
   for (size_t i = max_rows / 2, all = shown.size(); all > max_rows && i < max_rows; ++i)
@@ -74,7 +71,7 @@ void Board::show_trials() const {
     Run::Row values;
     for (size_t p = 0; p < names.size(); ++p) values.push_back(cell_of(trial->config, space_[p]));
     values.emplace_back(trial->score.value_or(NAN));
-    if (is_scored(trial)) lines.push_back(values);
+    if (is_scored(*trial)) lines.push_back(values);
     values.insert(values.begin(), {trial->id, to_string(trial->state)});
     values.insert(values.end(),
                   {trial->time(), trial->seconds, first_line(trial->cause).substr(0, max_cause_bytes)});

@@ -40,7 +40,7 @@ void Engine::apply(const Added& added) {
 }
 
 bool Engine::is_better(const Trial& trial) const {
-  return trial.score && trial.state != State::failed &&
+  return is_scored(trial) &&
          (best_ == 0 || merit(options_.mode, *trial.score) > merit(options_.mode, *best()->score));
 }
 

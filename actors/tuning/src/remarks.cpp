@@ -17,7 +17,7 @@ constexpr size_t first_trials = 10;
 std::string progress_remark(const Result& result, Mode mode) {
   std::vector<const Trial*> scored;
   for (const Trial& trial : result.trials) {
-    if (trial.score && trial.state != Trial::State::failed) scored.push_back(&trial);
+    if (is_scored(trial)) scored.push_back(&trial);
   }
   if (scored.size() < 2) return "";
   std::ranges::stable_sort(scored, {}, &Trial::scored_at);

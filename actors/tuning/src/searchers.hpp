@@ -11,6 +11,9 @@ namespace rt::tuning {
 /// A score turned so that higher is better.
 inline double merit(Mode mode, double score) { return mode == Mode::max ? score : -score; }
 
+/// The score of a trial that has failed does not count.
+inline bool is_scored(const Trial& trial) { return trial.score && trial.state != Trial::State::failed; }
+
 Config draw(const Space& space, Random& random);
 
 /// At most a little over `max_trials`.

@@ -139,9 +139,7 @@ class Density {
   std::vector<Kernel> kernels_;
 };
 
-bool is_judged(const Trial& trial) {
-  return trial.score && trial.state != Trial::State::running && trial.state != Trial::State::failed;
-}
+bool is_judged(const Trial& trial) { return is_scored(trial) && trial.state != Trial::State::running; }
 
 }  // namespace
 
