@@ -51,6 +51,9 @@ void bind_to_raylet(const ipc::Channel& channel) {
   if (::getppid() != channel.raylet_pid) ::_exit(1);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, "rt-worker");
+  // Gloo and XGBoost write to peers that may have died, and that must fail the write and not end the worker.
+  // Unlike SIG_IGN, a handler does not pass on to the programs that a job starts.
+  std::signal(SIGPIPE, [](int) {});
   // Standard output is a pipe, where a crash would otherwise lose whole blocks of lines.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
 }

@@ -1,6 +1,5 @@
 #include "trainer.hpp"
 
-#include <csignal>
 #include <cstdlib>
 #include <thread>
 
@@ -12,9 +11,6 @@ constexpr std::chrono::milliseconds longest_silence{200};
 bool is_urgent(const News& news) { return news.checkpoint || news.is_last || news.error; }
 
 }  // namespace
-
-// XGBoost writes to the sockets of ranks that may have died.
-Trainer::Trainer() { std::signal(SIGPIPE, SIG_IGN); }
 
 // Neither library can be interrupted, and neither may be unloaded under the thread that is in it.
 Trainer::~Trainer() { std::_Exit(0); }

@@ -12,7 +12,7 @@ namespace rt::boosting {
 
 class Trainer {
  public:
-  Trainer();
+  Trainer() = default;
   Trainer(const Trainer&) = delete;
   ~Trainer();
 

@@ -29,6 +29,16 @@ int crash_on(int value, int fatal) {
   return value;
 }
 
+int error_of_writing_to_nobody() {
+  std::array<int, 2> ends{};
+  if (::pipe(ends.data()) != 0) return errno;
+  ::close(ends[0]);
+  const int error = ::write(ends[1], "x", 1) < 0 ? errno : 0;
+  ::close(ends[1]);
+  return error;
+}
+int status_of_shell(const std::string& command) { return std::system(command.c_str()); }
+
 int gpu_child() { return 1; }
 int gpu_parent(const rt::Actor<Gate>& gate) {
   rt::get(gate.call<&Gate::pass>(0));
@@ -55,6 +65,12 @@ TEST_CASE("an exception names the function, the node, the message and where it w
   CHECK_HAS(message, "deep_inside");
   CHECK_HAS(message, "faults_test.cpp:6");
   CHECK_HAS(failure_of<rt::TaskError>(rt::remote<misbehave>(9)), "threw int");
+}
+
+TEST_CASE("writing to a peer that has gone fails the write, but still ends a program that the job starts") {
+  CHECK(rt::get(rt::with({.retries = 0}).remote<error_of_writing_to_nobody>()) == EPIPE);
+  CHECK(error_of_writing_to_nobody() == EPIPE);
+  CHECK(WTERMSIG(rt::get(rt::remote<status_of_shell>(std::string("kill -PIPE $$")))) == SIGPIPE);
 }
 
 TEST_CASE("a nested failure keeps its first cause") {
