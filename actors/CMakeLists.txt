@@ -1,3 +1,4 @@
+add_subdirectory(common)
 add_subdirectory(bagging)
 add_subdirectory(boosting)
 add_subdirectory(tuning)

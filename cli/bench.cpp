@@ -49,9 +49,9 @@ void add_bench(Command rt) {
   command
       .option("--seconds", "SECONDS", "The length of each timed stretch (default: 2)",
               [options](const std::string& text) {
-                const double length = read_number(text, "--seconds");
+                const double length = seconds(read_duration(text, "--seconds"));
                 if (length < 0.001 || length > 3600) throw Failure("--seconds must be from 0.001 to 3600");
-                options->settings.push_back("seconds=" + text);
+                options->settings.push_back("seconds=" + std::to_string(length));
               })
       .option("--only", "LIST", "The workloads to run (default: all)",
               [options](const std::string& text) {

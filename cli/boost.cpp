@@ -143,6 +143,7 @@ int boost(const BoostOptions& options) {
   std::optional<service::ScratchFolder> copies;
   const NamedTables tables{{"file", options.files}, {"valid", options.valid}, {"test", options.tests}};
   if (const int status = add_table_settings(tables, copies, settings)) return status;
+  add_terminal_settings(settings);
   return run_job(built_in_job("boost", settings, options.job), options.cluster);
 }
 

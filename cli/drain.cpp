@@ -76,8 +76,7 @@ void add_drain(Command rt) {
       .argument("NODE", "The node's name or id", [options](const std::string& text) { options->node = text; })
       .option("--timeout", "SECONDS", "How long its running work may take (default: 300)",
               [options](const std::string& text) {
-                options->timeout =
-                    from_seconds(std::min(read_number(text, "--timeout"), seconds(max_timeout)));
+                options->timeout = std::min(read_duration(text, "--timeout"), max_timeout);
               })
       .run([options] { return drain(*options); });
 }

@@ -47,6 +47,7 @@ int federate(const FederateOptions& options) {
         fmt::format("note: these settings of {} are not used:\n  {}\n", options.file, join(unused, "\n  ")));
   std::vector<std::string> settings{"out=" + lasting_path(options.out), "request=" + jobs::pack(request)};
   if (options.as_json) settings.emplace_back("json");
+  add_terminal_settings(settings);
   return run_job(built_in_job("federate", settings, options.job), options.cluster);
 }
 
@@ -104,7 +105,7 @@ void add_federate(Command rt) {
       .option("--test", "PATH", "The test data", options->test)
       .option("--out", "DIR",
               "Where to save the model, the metrics and the checkpoint (default: rt-federated)", options->out)
-      .flag("--json", "Print a JSON object", options->as_json);
+      .flag("--json", "Print JSON", options->as_json);
   add_changes(command, options);
   add_csv_flags(command, options->csv);
   add_job_flags(command, options->job);

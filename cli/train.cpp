@@ -58,9 +58,10 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
         if (text != "fast" && text != "default" && text != "best")
           throw Failure(fmt::format("there is no preset `{}`; choose fast, default or best", text));
       });
-  add("--time-limit", "time-limit", "SECONDS", "For the whole command", [](Text text, Text flag) {
-    if (read_number(text, flag) <= 0)
-      throw Failure(fmt::format("{} is `{}`, but must be above 0", flag, text));
+  command.option("--time-limit", "SECONDS", "For the whole command", [options](Text text) {
+    const double limit = seconds(read_duration(text, "--time-limit"));
+    if (limit <= 0) throw Failure(fmt::format("--time-limit is `{}`, but must be above 0", text));
+    options->settings.push_back(fmt::format("time-limit={}", limit));
   });
   add("--weight", "weight", "COLUMN", "How much each row counts", nullptr);
   add("--group", "group", "COLUMN", "Rows with one value here stay in one fold", nullptr);

@@ -17,6 +17,7 @@ struct TuneOptions {
   std::string out;
   std::optional<int> trials;
   std::optional<double> time_limit;
+  std::optional<uint64_t> seed;
   bool as_json = false;
   JobFlags job;
   ClusterFlags cluster;
@@ -39,6 +40,7 @@ int tune(const TuneOptions& options) {
   request.program.command = options.command;
   if (options.trials) request.trials = options.trials;
   if (options.time_limit) request.time_limit = options.time_limit;
+  if (options.seed) request.seed = *options.seed;
   try {
     tuning::check(request.space, request.options());
   } catch (const InvalidArgument& error) {
@@ -70,7 +72,9 @@ void add_tune(Command rt) {
               [options](Text text) { options->trials = read_count(text, "--trials", 1, tuning::max_trials); })
       .option("--time-limit", "SECONDS", "In place of the file's",
               [options](Text text) { options->time_limit = seconds(read_duration(text, "--time-limit")); })
-      .flag("--json", "Print a JSON object", options->as_json)
+      .option("--seed", "N", "In place of the file's",
+              [options](Text text) { options->seed = read_count(text, "--seed", 0, UINT32_MAX); })
+      .flag("--json", "Print JSON", options->as_json)
       .trailing(options->command);
   add_job_flags(command, options->job);
   add_cluster_flags(command, options->cluster);

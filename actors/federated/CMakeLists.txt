@@ -6,8 +6,7 @@ rt_library(federated
     src/read_json.cpp src/reading.cpp src/report.cpp src/run.cpp src/server.cpp src/settings.cpp src/split.cpp
     src/team.cpp src/updates.cpp src/worker.cpp
   PUBLIC rt::api rt::learn
-  PRIVATE rt::plain $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_include_directories(rt_federated PRIVATE "${PROJECT_SOURCE_DIR}/libs/learn/src")
+  PRIVATE rt::plain $<BUILD_INTERFACE:rt_common> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # A fused multiply-add rounds differently, which would make the model depend on the processor.
 target_compile_options(rt_federated PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(src/optimizer.cpp src/read_json.cpp src/updates.cpp src/worker.cpp

@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <random>
@@ -14,6 +13,7 @@
 
 #include "base/failure.hpp"
 #include "base/limits.hpp"
+#include "service/pipes.hpp"
 #include "service/process.hpp"
 
 namespace rt::gang {
@@ -49,13 +49,7 @@ Exit failure_to_start(int rank, const std::string& program, const std::string& f
 }
 
 void read_some(Fd& pipe, size_t most, Output output, News& news) {
-  std::array<char, most_at_once_bytes> chunk;
-  while (pipe && output.text.size() < most) {
-    const ssize_t count = ::read(pipe.get(), chunk.data(), chunk.size());
-    if (count == 0) pipe = {};
-    if (count <= 0) break;
-    output.text.append(chunk.data(), count);
-  }
+  service::read_waiting(pipe, most, output.text);
   if (!output.text.empty()) news.output.push_back(std::move(output));
 }
 
@@ -131,8 +125,9 @@ std::string RankKeeper::start(int first_rank, const std::vector<std::string>& co
                                          {out.write.get(), STDOUT_FILENO},
                                          {err.write.get(), STDERR_FILENO}},
                                         service::SpawnOptions::Group::own});
-      for (const Fd* end : {&out.read, &err.read}) ::fcntl(end->get(), F_SETFL, O_NONBLOCK);
-      children_.push_back({rank, pid, service::open_process(pid), std::move(out.read), std::move(err.read)});
+      children_.push_back({rank, pid, service::open_process(pid),
+                           service::without_blocking(std::move(out.read)),
+                           service::without_blocking(std::move(err.read))});
     } catch (const Failure&) {
       failed_starts_.push_back(failure_to_start(rank, command[0], directory, errno));
     }

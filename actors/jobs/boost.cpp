@@ -3,6 +3,8 @@
 #include <rt/boosting/boosting.hpp>
 
 #include "boost_output.hpp"
+#include "built_in.hpp"
+#include "common/causes.hpp"
 #include "table_settings.hpp"
 
 namespace rt::jobs {
@@ -45,8 +47,9 @@ boosting::Matrix load_training_rows(const Settings& settings) {
   return matrix;
 }
 
-Ref<boosting::Model> train_in_view(const boosting::Matrix& matrix, const boosting::TrainOptions& options) {
-  RoundPrinter printer(options);
+Ref<boosting::Model> train_in_view(const boosting::Matrix& matrix, const boosting::TrainOptions& options,
+                                   const Settings& settings) {
+  RoundPrinter printer(options, settings);
   Ref<boosting::Model> model = boosting::train(matrix, options);
   for (bool is_done = false; !is_done;) {
     is_done = !rt::wait({model}, 1, refresh_seconds).ready.empty();
@@ -70,7 +73,7 @@ void boost(const Settings& settings) {
     options.evaluations.push_back({name, set});
   }
 
-  const Ref<boosting::Model> model = train_in_view(result.matrix, options);
+  const Ref<boosting::Model> model = train_in_view(result.matrix, options, settings);
   result.model = rt::get(model);
   const Ref<double> test_score =
       settings.has("test") ? evaluate(model, options.evaluations.back().matrix) : Ref<double>();
@@ -81,25 +84,17 @@ void boost(const Settings& settings) {
   std::fputs((settings.has("json") ? boost_as_json(result) : boost_as_text(result)).c_str(), stdout);
 }
 
-/// Without the task, the node and the backtrace, which mean nothing to the command's user.
-std::string cause_of(const TaskError& error) {
-  std::string_view text = error.what();
-  text = text.substr(0, text.find('\n'));
-  const size_t said = text.find("): ");
-  return std::string(said == std::string::npos ? text : text.substr(said + 3));
-}
-
 }  // namespace
 }  // namespace rt::jobs
 
 int main(int argc, char** argv) {
-  try {
-    rt::jobs::boost({argc, argv});
-    return 0;
-  } catch (const rt::TaskError& error) {
-    std::fprintf(stderr, "error: %s\n", rt::jobs::cause_of(error).c_str());
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-  }
-  return 1;
+  return rt::jobs::run_built_in(argc, argv, [](const rt::jobs::Settings& settings) {
+    try {
+      rt::jobs::boost(settings);
+      return 0;
+    } catch (const rt::TaskError& error) {
+      // The task, the node and the backtrace mean nothing to the command's user.
+      throw std::runtime_error(rt::common::reason_in(error));
+    }
+  });
 }

@@ -2,7 +2,6 @@
 
 #include <rt/bagging/train.hpp>
 
-#include "table_settings.hpp"
 #include "text.hpp"
 
 namespace rt::jobs {
@@ -15,21 +14,23 @@ double score_of(const boosting::Curve& curve, const BoostResult& result) {
 
 }  // namespace
 
-RoundPrinter::RoundPrinter(const boosting::TrainOptions& options) : rounds_(options.rounds) {
+RoundPrinter::RoundPrinter(const boosting::TrainOptions& options, const Settings& settings)
+    : live_(settings), rounds_(options.rounds) {
   for (const boosting::Evaluation& evaluation : options.evaluations) sets_.push_back(evaluation.name);
 }
 
 void RoundPrinter::print(const std::vector<boosting::Report>& reports) {
   for (const boosting::Report& report : reports) {
-    if (!report.notice.empty()) tell({report.notice});
+    if (!report.notice.empty()) live_.note(report.notice);
     unprinted_ = report;
   }
   const auto now = std::chrono::steady_clock::now();
-  if (unprinted_.round == 0 || now < next_line_) return;
+  if (unprinted_.round == 0 || (now < next_line_ && !live_.has_terminal())) return;
   std::string line = "round " + std::to_string(unprinted_.round) + " of " + std::to_string(rounds_);
   for (size_t set = 0; set < sets_.size(); ++set)
     line += (set == 0 ? ": " : ", ") + sets_[set] + " " + bagging::score_text(unprinted_.scores.at(set));
-  std::fprintf(stderr, "%s\n", line.c_str());
+  live_.has_terminal() ? live_.show_progress(static_cast<double>(unprinted_.round) / rounds_, line)
+                       : live_.say(line);
   unprinted_ = {};
   next_line_ = now + std::chrono::seconds(1);
 }
@@ -49,23 +50,25 @@ std::string boost_as_text(const BoostResult& result) {
 
 std::string boost_as_json(const BoostResult& result) {
   const boosting::Model& model = result.model;
-  std::string scores;
-  std::string history;
+  Json scores = Json::object();
+  Json history = Json::object();
   for (const boosting::Curve& curve : model.history) {
-    const std::string key = (scores.empty() ? "" : ", ") + json_text(curve.name) + ": ";
-    scores += key + exact(score_of(curve, result));
-    history += key + "[";
-    for (const double& score : curve.scores)
-      history += (&score == curve.scores.data() ? "" : ", ") + exact(score);
-    history += "]";
+    scores.set(curve.name, score_of(curve, result));
+    history.set(curve.name, Json::Array(curve.scores.begin(), curve.scores.end()));
   }
-  return R"({"score": )" + exact(result.test_score) + R"(, "metric": )" + json_text(to_string(model.metric)) +
-         R"(, "problem": )" + json_text(to_string(result.matrix.schema.problem)) + R"(, "booster": )" +
-         json_text(model.trees.bags.at(0).name) + R"(, "rows": )" + std::to_string(result.matrix.rows) +
-         R"(, "parts": )" + std::to_string(result.matrix.parts.size()) + R"(, "workers": )" +
-         std::to_string(model.workers) + R"(, "rounds": )" + std::to_string(model.rounds) +
-         R"(, "seconds": )" + number_or(result.seconds, "%.3f") + R"(, "scores": {)" + scores +
-         R"(}, "history": {)" + history + "}}\n";
+  return one_line(Json::object()
+                      .set("score", result.test_score.value_or(NAN))
+                      .set("metric", to_string(model.metric))
+                      .set("problem", to_string(result.matrix.schema.problem))
+                      .set("booster", model.trees.bags.at(0).name)
+                      .set("rows", result.matrix.rows)
+                      .set("parts", result.matrix.parts.size())
+                      .set("workers", model.workers)
+                      .set("rounds", model.rounds)
+                      .set("seconds", result.seconds)
+                      .set("scores", std::move(scores))
+                      .set("history", std::move(history))) +
+         "\n";
 }
 
 }  // namespace rt::jobs

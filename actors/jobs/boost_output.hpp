@@ -3,15 +3,18 @@
 
 #include <rt/boosting/train.hpp>
 
+#include "live_lines.hpp"
+
 namespace rt::jobs {
 
-/// Prints notices, and a round's scores now and then, on standard error.
+/// Shows a training on standard error: a bar on a terminal, and a line a second elsewhere.
 class RoundPrinter {
  public:
-  explicit RoundPrinter(const boosting::TrainOptions& options);
+  RoundPrinter(const boosting::TrainOptions& options, const Settings& settings);
   void print(const std::vector<boosting::Report>& reports);
 
  private:
+  LiveLines live_;
   std::vector<std::string> sets_{"train"};
   int rounds_;
   boosting::Report unprinted_;

@@ -1,19 +1,17 @@
 /// The job behind `rt federate`.
 
-#include <atomic>
-#include <csignal>
 #include <rt/federated/federated.hpp>
 
 #include "base/failure.hpp"
 #include "base/files.hpp"
+#include "built_in.hpp"
+#include "common/words.hpp"
 #include "federate_request.hpp"
+#include "live_lines.hpp"
 #include "packed.hpp"
-#include "settings.hpp"
 
 namespace rt::jobs {
 namespace {
-
-std::atomic<bool> is_stopping = false;
 
 federated::Data load(const FederateRequest& request) {
   federated::Data data = federated::load(request.sources);
@@ -27,31 +25,43 @@ federated::Data load(const FederateRequest& request) {
   return data;
 }
 
-int federate(const Settings& settings) {
-  const auto request = unpack<FederateRequest>(settings.text("request").value());
+federated::Result simulate(const FederateRequest& request, const Settings& settings) {
+  LiveLines live(settings);
+  const int64_t rounds = request.settings.rounds;
+  const auto show = [&](const federated::Round& round) {
+    live.say(describe(round, request.settings));
+    live.show_progress(static_cast<double>(round.number) / static_cast<double>(rounds),
+                       common::printed("%ld of %ld rounds", round.number, rounds));
+  };
   federated::Options options{.model = request.model,
                              .workers = request.workers,
                              .cpus_per_worker = request.cpus_per_worker,
                              .gpus_per_worker = request.gpus_per_worker,
                              .out = settings.text("out").value(),
                              .resume = request.resume,
-                             .should_stop = [] { return is_stopping.load(); }};
+                             .on_round = show,
+                             .on_notice = [&](const std::string& notice) { live.note(notice); },
+                             .should_stop = is_asked_to_stop};
   if (!request.script_path.empty()) options.model.script = read_file(request.script_path);
-  const federated::Result result = federated::run(load(request), request.settings, options);
-  if (result.model_file.empty()) {
-    std::fprintf(stderr, "stopped; with --resume, the same command goes on from the checkpoint in %s\n",
-                 options.out.c_str());
-    return 1;
-  }
-  std::fprintf(stderr, "saved the model and the metrics in %s\n", options.out.c_str());
+  return federated::run(load(request), request.settings, options);
+}
+
+int federate(const Settings& settings) {
+  const federated::Result result =
+      simulate(unpack<FederateRequest>(settings.text("request").value()), settings);
+  const bool is_whole = !result.model_file.empty();
+  std::fprintf(stderr,
+               is_whole ? "saved the model and the metrics in %s\n"
+                        : "stopped; with --resume, the same command goes on from the checkpoint in %s\n",
+               settings.text("out").value().c_str());
   std::fputs((settings.has("json") ? result.json() : result.summary()).c_str(), stdout);
-  return 0;
+  return is_whole ? 0 : 1;
 }
 
 }  // namespace
 }  // namespace rt::jobs
 
 int main(int argc, char** argv) {
-  std::signal(SIGTERM, [](int) { rt::jobs::is_stopping = true; });
+  rt::jobs::stop_gently();
   return rt::jobs::run_built_in(argc, argv, rt::jobs::federate);
 }

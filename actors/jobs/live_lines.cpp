@@ -27,11 +27,15 @@ void LiveLines::say(const std::string& text) {
   draw(drawn_, lines);
 }
 
-std::string progress_bar(double share) {
+void LiveLines::show_progress(double share, const std::string& text, std::vector<std::string> above,
+                              const std::string& below) {
+  if (!has_terminal()) return;
   constexpr size_t width = 32;
   std::string bar(static_cast<size_t>(width * std::clamp(share, 0.0, 1.0)), '#');
   bar.resize(width, '.');
-  return "[" + bar + "]";
+  above.push_back("[" + bar + "] " + text);
+  if (!below.empty()) above.push_back(harmless(below));
+  draw(above);
 }
 
 }  // namespace rt::jobs

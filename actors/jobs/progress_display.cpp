@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/words.hpp"
 #include "train_output.hpp"
 
 namespace rt::jobs {
@@ -9,8 +10,7 @@ namespace rt::jobs {
 void ProgressDisplay::show(const bagging::Progress& progress) {
   using Event = bagging::Progress::Event;
   last_ = progress;
-  if (progress.event == Event::lost)
-    say(progress.cause.substr(0, progress.cause.find('\n')) + "; training it again");
+  if (progress.event == Event::lost) live_.say(common::first_line(progress.cause) + "; training it again");
   if (live_.has_terminal() || progress.event != Event::finished) return;
   const std::string score = std::isnan(progress.score) ? "" : " " + bagging::score_text(progress.score);
   std::fprintf(stderr, "%s fold %s (%d of %d):%s in %.2f s\n", progress.model.c_str(), progress.fold.c_str(),
@@ -29,12 +29,10 @@ void ProgressDisplay::show(const std::vector<bagging::Standing>& standings) {
                      : row.folds > 0      ? folds
                                           : "-"});
   }
-  std::vector<std::string> lines = aligned(cells);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  lines.push_back(progress_bar(static_cast<double>(last_.finished) / std::max(last_.total, 1)) + " " +
-                  std::to_string(last_.finished) + " of " + std::to_string(last_.total) + " folds, " +
-                  number_or(elapsed.count(), "%.0f s"));
-  live_.draw(lines);
+  live_.show_progress(static_cast<double>(last_.finished) / std::max(last_.total, 1),
+                      common::printed("%d of %d folds, %.0f s", last_.finished, last_.total, elapsed.count()),
+                      aligned(cells));
 }
 
 }  // namespace rt::jobs

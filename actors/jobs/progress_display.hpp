@@ -9,13 +9,12 @@ namespace rt::jobs {
 /// Shows a training on standard error: a live leaderboard on a terminal, and a line a fold elsewhere.
 class ProgressDisplay {
  public:
-  /// The terminal's size, or zeros if there is none.
-  ProgressDisplay(size_t columns, size_t lines) : live_(columns), lines_(lines) {}
+  explicit ProgressDisplay(const Settings& settings)
+      : live_(settings), lines_(static_cast<size_t>(settings.number("lines").value_or(0))) {}
 
   void show(const bagging::Progress& progress);
   void show(const std::vector<bagging::Standing>& standings);
-  /// Prints a line that stays.
-  void say(const std::string& line) { live_.say(line); }
+  void note(const std::string& notice) { live_.note(notice); }
 
  private:
   LiveLines live_;

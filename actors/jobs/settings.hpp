@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdio>
 #include <map>
 #include <optional>
 #include <span>
@@ -34,15 +33,5 @@ class Settings {
  private:
   std::map<std::string, std::vector<std::string>> values_;
 };
-
-/// For a built-in job's `main`: what it throws is an error for the user.
-inline int run_built_in(int argc, char** argv, int (*job)(const Settings&)) {
-  try {
-    return job({argc, argv});
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
-  }
-}
 
 }  // namespace rt::jobs

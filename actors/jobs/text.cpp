@@ -1,8 +1,9 @@
 #include "text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+
+#include "common/words.hpp"
 
 namespace rt::jobs {
 namespace {
@@ -14,19 +15,19 @@ size_t width_of(const std::string& text) {
 
 }  // namespace
 
-std::string json_text(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\') {
-      json.append("\\u00").append({"0123456789abcdef"[c >> 4], "0123456789abcdef"[c & 15]});
-    } else {
-      json += c;
-    }
+std::string one_line(const Json& json) {
+  std::string text;
+  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
+  if (json.is<Json::Array>()) {
+    for (const Json& item : json.items()) add(one_line(item));
+    return "[" + text + "]";
   }
-  return json + "\"";
+  if (json.is<Json::Object>()) {
+    for (const auto& [name, value] : json.members()) add(Json(name).dump() + ": " + one_line(value));
+    return "{" + text + "}";
+  }
+  return json.is<double>() ? number_or(json.number(), "%.15g", "null") : json.dump();
 }
-
-std::string exact(std::optional<double> number) { return number_or(number, "%.15g", "null"); }
 
 std::string joined(const std::vector<std::string>& lines) {
   std::string text;
@@ -48,10 +49,7 @@ std::vector<std::string> aligned(const Cells& rows) {
 }
 
 std::string number_or(std::optional<double> number, const char* format, const char* absent) {
-  if (!number || !std::isfinite(*number)) return absent;
-  std::array<char, 400> text{};
-  std::snprintf(text.data(), text.size(), format, *number);
-  return text.data();
+  return number && std::isfinite(*number) ? common::printed(format, *number) : absent;
 }
 
 std::string harmless(std::string_view text) {

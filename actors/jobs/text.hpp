@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/json.hpp"
+
 namespace rt::jobs {
 
 using Cells = std::vector<std::vector<std::string>>;
@@ -21,8 +23,7 @@ std::string harmless(std::string_view text);
 /// Each with a line feed.
 std::string joined(const std::vector<std::string>& lines);
 
-/// As JSON.
-std::string json_text(std::string_view text);
-std::string exact(std::optional<double> number);
+/// With a space after each colon and comma, and null for NaN.
+std::string one_line(const Json& json);
 
 }  // namespace rt::jobs

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <rt/tuning/models.hpp>
 
+#include "built_in.hpp"
 #include "progress_display.hpp"
 #include "train_output.hpp"
 #include "train_tables.hpp"
@@ -138,11 +139,10 @@ void add_tuned_models(const learn::Dataset& data, bagging::TrainOptions& options
 
 bagging::Training train_in_view(const learn::Dataset& data, bagging::TrainOptions options,
                                 const Settings& settings) {
-  ProgressDisplay display(static_cast<size_t>(settings.number("columns").value_or(0)),
-                          static_cast<size_t>(settings.number("lines").value_or(0)));
+  ProgressDisplay display(settings);
   options.on_progress = [&](const bagging::Progress& progress) { display.show(progress); };
   options.on_leaderboard = [&](const std::vector<bagging::Standing>& standings) { display.show(standings); };
-  options.on_notice = [&](const std::string& notice) { display.say("note: " + notice); };
+  options.on_notice = [&](const std::string& notice) { display.note(notice); };
   if (!settings.has("tune")) return bagging::train(data, options);
   add_tuned_models(data, options, static_cast<int>(settings.number("tune").value()));
   bagging::Training training = bagging::train(data, options);

@@ -3,16 +3,6 @@
 #include <cmath>
 
 namespace rt::jobs {
-namespace {
-
-template <class Item, class Fields>
-std::string objects(const std::vector<Item>& items, const Fields& fields_of) {
-  std::string json;
-  for (const Item& item : items) json += (json.empty() ? "{" : ", {") + fields_of(item) + "}";
-  return "[" + json + "]";
-}
-
-}  // namespace
 
 std::string summary_as_text(const bagging::Training& training) {
   Cells cells{{"MODEL", "METRIC", "SCORE_VAL", "SCORE_TEST", "FIT_SECONDS", "WEIGHT"}};
@@ -31,26 +21,35 @@ std::string summary_as_text(const bagging::Training& training) {
 }
 
 std::string summary_as_json(const bagging::Training& training, size_t rows) {
-  const auto scored = [](const bagging::Standing& row) {
-    return R"("model": )" + json_text(row.model) + R"(, "score_val": )" + exact(row.score_val) +
-           R"(, "score_test": )" + exact(row.score_test) + R"(, "fit_seconds": )" +
-           number_or(row.fit_seconds, "%.3f") + R"(, "weight": )" + exact(row.weight);
-  };
-  const auto left_out = [](const bagging::Standing& row) {
-    return R"("model": )" + json_text(row.model) + R"(, "reason": )" + json_text(row.trouble);
-  };
-  const auto importance = [](const bagging::Importance& row) {
-    return R"("column": )" + json_text(row.column) + R"(, "importance": )" + exact(row.mean) +
-           R"(, "deviation": )" + exact(row.deviation);
-  };
+  Json::Array leaderboard;
+  for (const bagging::Standing& row : training.leaderboard) {
+    leaderboard.push_back(Json::object()
+                              .set("model", row.model)
+                              .set("score_val", row.score_val.value_or(NAN))
+                              .set("score_test", row.score_test.value_or(NAN))
+                              .set("fit_seconds", row.fit_seconds)
+                              .set("weight", row.weight));
+  }
+  Json::Array left_out;
+  for (const bagging::Standing& row : training.left_out)
+    left_out.push_back(Json::object().set("model", row.model).set("reason", row.trouble));
+  Json::Array importances;
+  for (const bagging::Importance& row : training.importances) {
+    importances.push_back(
+        Json::object().set("column", row.column).set("importance", row.mean).set("deviation", row.deviation));
+  }
   const learn::Problem problem = training.model.schema.problem;
-  return R"({"rows": )" + std::to_string(rows) + R"(, "metric": )" + json_text(to_string(training.metric)) +
-         R"(, "leaderboard": )" + objects(training.leaderboard, scored) + R"(, "left_out": )" +
-         objects(training.left_out, left_out) + R"(, "best": )" + json_text(training.best) +
-         R"(, "problem": )" + json_text(to_string(problem)) + R"(, "threshold": )" +
-         exact(problem == learn::Problem::binary ? training.model.threshold : NAN) + R"(, "importances": )" +
-         objects(training.importances, importance) + R"(, "seconds": )" +
-         number_or(training.seconds, "%.3f") + "}\n";
+  return one_line(Json::object()
+                      .set("rows", rows)
+                      .set("metric", to_string(training.metric))
+                      .set("leaderboard", std::move(leaderboard))
+                      .set("left_out", std::move(left_out))
+                      .set("best", training.best)
+                      .set("problem", to_string(problem))
+                      .set("threshold", problem == learn::Problem::binary ? training.model.threshold : NAN)
+                      .set("importances", std::move(importances))
+                      .set("seconds", training.seconds)) +
+         "\n";
 }
 
 }  // namespace rt::jobs

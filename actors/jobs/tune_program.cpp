@@ -8,8 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <csignal>
 #include <deque>
 #include <filesystem>
@@ -17,6 +15,8 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "launch/channel.hpp"
+#include "report_line.hpp"
+#include "service/pipes.hpp"
 #include "service/process.hpp"
 #include "service/scratch.hpp"
 
@@ -24,57 +24,11 @@ namespace rt::jobs {
 namespace {
 
 constexpr size_t max_line_bytes = 64 << 10;
+constexpr size_t most_at_once_bytes = 1 << 20;
 constexpr size_t max_lines_ahead = 10'000;
 constexpr size_t max_kept_error_bytes = 4000;
 constexpr size_t max_checkpoint_bytes = size_t{2} << 30;
 constexpr Duration time_to_obey = 2s;
-
-/// Python writes these three for numbers that JSON lacks. They become null, which stands for NaN.
-std::string as_strict_json(std::string_view line) {
-  std::string strict;
-  bool is_in_text = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    const std::string_view rest = line.substr(i);
-    const size_t length = is_in_text                      ? 0
-                          : rest.starts_with("NaN")       ? 3
-                          : rest.starts_with("Infinity")  ? 8
-                          : rest.starts_with("-Infinity") ? 9
-                                                          : 0;
-    if (length > 0) {
-      strict += "null";
-      i += length - 1;
-      continue;
-    }
-    strict += line[i];
-    if (is_in_text && line[i] == '\\' && i + 1 < line.size()) {
-      strict += line[++i];
-    } else if (line[i] == '"') {
-      is_in_text = !is_in_text;
-    }
-  }
-  return strict;
-}
-
-/// Output that starts as a report does.
-struct Line {
-  std::string text;
-  /// Null if it is not JSON after all.
-  Json json{};
-  std::optional<std::string> checkpoint{};
-};
-
-std::optional<Line> read_line(std::string_view text) {
-  text = trim(text);
-  if (!text.starts_with('{')) return std::nullopt;
-  Line line{std::string(text)};
-  try {
-    line.json = Json::parse(as_strict_json(text));
-  } catch (const Failure&) {
-    return line;
-  }
-  if (line.json["checkpoint"].is<std::string>()) line.checkpoint = line.json["checkpoint"].text();
-  return line;
-}
 
 /// Nothing if it is open for writing, or changes while it is read.
 std::optional<std::string> read_if_at_rest(const std::string& path) {
@@ -127,8 +81,8 @@ class Child {
     options.descriptors = {{out.write.get(), STDOUT_FILENO}, {err.write.get(), STDERR_FILENO}};
     pid_ = service::spawn(options);
     process_ = service::open_process(pid_);
-    streams_ = {std::move(out.read), std::move(err.read)};
-    for (const Fd& stream : streams_) ::fcntl(stream.get(), F_SETFL, O_NONBLOCK);
+    streams_ = {service::without_blocking(std::move(out.read)),
+                service::without_blocking(std::move(err.read))};
   }
   Child(const Child&) = delete;
   ~Child() {
@@ -156,7 +110,7 @@ class Child {
       read_streams();
       take_lines(has_ended ? never : deadline);
     }
-    if (const std::optional<Line> last = read_line(unfinished_)) take_line(*last);
+    if (const std::optional<ReportLine> last = read_report_line(unfinished_)) take_line(*last);
     const int status = service::wait_for_child(pid_);
     if (status != 0) throw Failure(service::describe_exit(status) + launch::quote_last_lines(errors_));
     if (!has_reported_ && !near_miss_.empty())
@@ -167,26 +121,22 @@ class Child {
  private:
   /// Reads what the pipes hold now.
   void read_streams() {
-    constexpr int most_chunks = 16;
     for (size_t i = streams_.size(); i-- > 0;) {
-      std::array<char, max_line_bytes> chunk;
-      for (int left = most_chunks; left > 0 && streams_[i]; --left) {
-        const ssize_t count = ::read(streams_[i].get(), chunk.data(), chunk.size());
-        if (count == 0) streams_[i] = {};
-        if (count <= 0) break;
-        const std::string text(chunk.data(), count);
-        reporter_.log(text);
-        if (i == 0) split_lines(text);
-        if (i == 1)
-          errors_ = errors_.substr(errors_.size() - std::min(errors_.size(), max_kept_error_bytes)) + text;
-      }
+      std::string text;
+      service::read_waiting(streams_[i], most_at_once_bytes, text);
+      if (text.empty()) continue;
+      reporter_.log(text);
+      if (i == 0) split_lines(text);
+      if (i == 1)
+        errors_ = errors_.substr(errors_.size() - std::min(errors_.size(), max_kept_error_bytes)) + text;
     }
   }
 
   void split_lines(const std::string& text) {
     for (const char letter : text) {
       if (letter == '\n' || letter == '\r') {
-        if (std::optional<Line> line = read_line(unfinished_)) lines_.push_back(std::move(*line));
+        if (std::optional<ReportLine> line = read_report_line(unfinished_))
+          lines_.push_back(std::move(*line));
         unfinished_.clear();
       } else if (unfinished_.size() < max_line_bytes) {
         unfinished_ += letter;
@@ -196,7 +146,7 @@ class Child {
 
   void take_lines(Instant deadline) {
     while (!lines_.empty() && Clock::now() < deadline) {
-      const Line line = std::move(lines_.front());
+      const ReportLine line = std::move(lines_.front());
       lines_.pop_front();
       take_line(line);
     }
@@ -206,7 +156,7 @@ class Child {
   /// then left out.
   std::optional<std::string> take_checkpoint(const std::string& name) {
     const auto is_named_again = [&] {
-      return std::ranges::any_of(lines_, [&](const Line& line) { return line.checkpoint == name; });
+      return std::ranges::any_of(lines_, [&](const ReportLine& line) { return line.checkpoint == name; });
     };
     if (is_named_again()) return std::nullopt;
     std::optional<std::string> bytes = read_if_at_rest(std::filesystem::path(directory_) / name);
@@ -216,31 +166,18 @@ class Child {
     return bytes;
   }
 
-  void take_line(const Line& line) {
-    if (line.json.is_null()) {
+  void take_line(const ReportLine& line) {
+    if (!line.readings) {
       near_miss_ = line.text;
       return;
     }
-    std::vector<tuning::Reading> readings;
-    for (const auto& [name, value] : line.json.members()) {
-      if (readings.size() == tuning::max_metrics) break;
-      if (value.is<int64_t>() || value.is<double>() || value.is_null())
-        readings.emplace_back(name, value.is_null() ? NAN : value.number());
-      // As `"%.3f" % accuracy` gives.
-      double number = 0;
-      const std::string_view text =
-          value.is<std::string>() && name != "checkpoint" ? std::string_view(value.text()) : "";
-      if (const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-          error == std::errc() && end == text.end())
-        readings.emplace_back(name, number);
-    }
     has_reported_ = true;
     std::optional<std::string> bytes = line.checkpoint ? take_checkpoint(*line.checkpoint) : std::nullopt;
-    bytes ? reporter_.report(readings, std::move(*bytes)) : reporter_.report(readings);
+    bytes ? reporter_.report(*line.readings, std::move(*bytes)) : reporter_.report(*line.readings);
   }
 
   /// Those that may be reports, and are not taken yet.
-  std::deque<Line> lines_;
+  std::deque<ReportLine> lines_;
   tuning::Reporter& reporter_;
   service::ScratchFolder scratch_;
   std::string directory_;

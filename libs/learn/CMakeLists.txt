@@ -4,7 +4,8 @@ rt_library(learn
     src/fit.cpp src/folds.cpp src/label.cpp src/make_dataset.cpp
     src/manifest.cpp src/metrics.cpp src/model_folder.cpp src/names.cpp src/predictions.cpp
   PUBLIC rt_table ${CMAKE_DL_LIBS})
-target_include_directories(rt_learn PRIVATE ../table/internal)
+# internal/ is shared with actors/ and is not installed.
+target_include_directories(rt_learn PRIVATE internal ../table/internal)
 # A fused multiply-add rounds differently, which would make scores, and so early stopping, depend on the CPU.
 target_compile_options(rt_learn PRIVATE -ffp-contract=off)
 rt_ship(learn)

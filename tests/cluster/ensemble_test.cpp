@@ -132,7 +132,7 @@ TEST_CASE_FIXTURE(Amounts,
   const std::string endless =
       "--models GBM --param GBM.learning_rate=0.000001 --param GBM.num_boost_round=100000000 ";
   const Instant start = Clock::now();
-  const Json summary = train(endless + "--time-limit 2 --folds 2");
+  const Json summary = train(endless + "--time-limit 2s --folds 2");
   CHECK(Clock::now() - start < 5 * 2s);
   CHECK(score_of("rt-model") == doctest::Approx(summary["leaderboard"].items().at(0)["score_test"].number()));
   const Json hurried = train(endless + "--time-limit 0.001");

@@ -8,15 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from pages import PAGES, blocks
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
 RT, HAS_TORCH = sys.argv[1], sys.argv[2] == "1"
 PARTS = re.split(r"^=== (.*)\n", (HERE / "frames.txt").read_text(), flags=re.M)
 FRAMES = dict(zip(PARTS[1::2], PARTS[2::2], strict=True))
-
-
-def blocks(page, language):
-    return [text for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S) if kind == language]
 
 
 def check_code(page):
@@ -44,7 +41,7 @@ def help_of(*words):
 
 
 def check_commands(page):
-    for line in re.findall(r"^rt (.*)", "".join(blocks(page, "")), re.M):
+    for line in re.findall(r"^rt (.*)", "".join(blocks(page, "") + blocks(page, "sh")), re.M):
         words = shlex.split(re.split(r" {3}| -- | \| ", line)[0].rstrip("\\"), comments=True)
         names = words[:2] if words[0] in ("job", "list") else words[:1]
         if f"Usage: rt {' '.join(names)} " not in help_of(*names):
@@ -64,6 +61,5 @@ def check_links(page):
             yield f"the link to {path}#{anchor} leads nowhere"
 
 
-pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-problems = [f"{page.name}: {problem}" for page in pages for check in (check_code, check_commands, check_links) for problem in check(page)]
+problems = [f"{page.name}: {problem}" for page in PAGES for check in (check_code, check_commands, check_links) for problem in check(page)]
 sys.exit("\n".join(problems) or 0)

@@ -56,14 +56,4 @@ int64_t memory_for_retry(const Resources& bundle, int running, const std::vector
   return std::min(node, std::max(2 * bundle.memory.value_or(0), node / std::max<int64_t>(on_a_node / 2, 1)));
 }
 
-rt::Options options_for(const Resources& bundle) {
-  return {.cpus = bundle.cpus,
-          .overhead_cpus = bundle.overhead_cpus,
-          .gpus = bundle.gpus,
-          .memory = bundle.memory,
-          .gpu_memory = bundle.gpu_memory,
-          .resources = bundle.resources,
-          .spread = true};
-}
-
 }  // namespace rt::bagging

@@ -17,6 +17,4 @@ bool can_follow(const Resources& next, const Resources& last, const std::vector<
 /// many fit, up to a whole node.
 int64_t memory_for_retry(const Resources& bundle, int running, const std::vector<Node>& nodes);
 
-rt::Options options_for(const Resources& bundle);
-
 }  // namespace rt::bagging

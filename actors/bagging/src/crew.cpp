@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "bundles.hpp"
+#include "common/causes.hpp"
+#include "common/room.hpp"
 
 namespace rt::bagging {
 namespace {
@@ -14,27 +16,15 @@ constexpr double quiet_refresh_seconds = 0.5;
 /// What predicting a test row is taken to cost, next to training on a row.
 constexpr double test_row_cost = 0.1;
 
-template <class Kind>
-bool is_a(const Error& error) {
-  return dynamic_cast<const Kind*>(&error) != nullptr;
+using common::is_a;
+using common::reason_in;
+
+/// A fold that meets SIGKILL twice is taken to lack memory too.
+bool lacks_memory(const Error& error, int earlier_losses) {
+  return common::is_for_want_of_memory(error) || (earlier_losses > 0 && common::was_killed(error));
 }
 
-/// The kernel kills for memory with no word of why, so a fold that meets SIGKILL twice is taken to lack it.
-bool is_for_want_of_memory(const Error& error, int earlier_losses) {
-  const auto says = [&](const char* words) {
-    return std::string_view(error.what()).find(words) != std::string::npos;
-  };
-  if (is_a<TaskError>(error)) return says("threw std::bad_alloc");
-  return is_a<ActorDied>(error) && (says("memory ran short") || (earlier_losses > 0 && says("SIGKILL")));
-}
-
-/// The first line, without the place and the process that a task's error begins with.
-std::string reason_in(const Error& error) {
-  std::string_view text = error.what();
-  text = text.substr(0, text.find('\n'));
-  const size_t said = text.find("): ");
-  return std::string(is_a<TaskError>(error) && said != std::string::npos ? text.substr(said + 3) : text);
-}
+rt::Options options_for(const Resources& bundle) { return common::holding(bundle, {.spread = true}); }
 
 }  // namespace
 
@@ -118,7 +108,7 @@ bool Crew::grow() {
   // With nothing running, one member waits its turn, or fails with the reason why it never can.
   // One that waits also makes an autoscaler add a node.
   const auto would_fit = [&](const Node& node) { return copies_that_fit(bundle, node.total, 1) == 1; };
-  if (size == 0 && !seats_.empty() && std::ranges::none_of(rt::future_nodes(), would_fit)) return true;
+  if (size == 0 && !seats_.empty() && std::ranges::none_of(common::nodes_to_come(), would_fit)) return true;
   hire(*entrant, std::max(size, 1));
   return false;
 }
@@ -177,7 +167,7 @@ bool Crew::retry(Seat& seat, const Error& error) {
   Work& work = seat.work;
   // A group can become too wide for the cluster between looking and asking, when a node dies.
   const bool was_too_wide = seat.group_size > 1 && is_a<Unschedulable>(error);
-  const int64_t memory = is_for_want_of_memory(error, work.losses)
+  const int64_t memory = lacks_memory(error, work.losses)
                              ? memory_for_retry(work.bundle, static_cast<int>(seats_.size()) + 1, nodes_)
                              : 0;
   if (memory > work.bundle.memory.value_or(0)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/words.hpp"
+
 namespace rt::bagging {
 namespace {
 
@@ -129,9 +131,7 @@ std::vector<Importance> measure_importance(const Verdict& verdict, const learn::
   return importances;
 } catch (const Error& error) {
   // The model is worth more than its importances.
-  const std::string cause = error.what();
-  levels.base->session().board.note("importances could not be measured: " +
-                                    cause.substr(0, cause.find('\n')));
+  levels.base->session().board.note("importances could not be measured: " + common::first_line(error.what()));
   return {};
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "text.hpp"
+#include "common/words.hpp"
 
 namespace rt::bagging {
 namespace {
@@ -29,7 +29,7 @@ struct Axis {
     high = std::max(std::ceil(most / step) * step, low + step);
   }
   std::string pixel(double value) const {
-    return formatted("%.1f", first_pixel + (value - low) / (high - low) * (last_pixel - first_pixel));
+    return common::printed("%.1f", first_pixel + (value - low) / (high - low) * (last_pixel - first_pixel));
   }
   std::vector<double> ticks() const {
     std::vector<double> values;
@@ -69,7 +69,7 @@ std::string importance_bars(const std::vector<Importance>& importances) {
     const double share = one.mean > 0 ? one.mean / importances[0].mean : 0;
     html += "<tr><td>" + html_text(one.column) + "<td class=n>" + score_text(one.mean) + "<td class=n>" +
             score_text(one.deviation) +
-            formatted("<td><div class=bar style=\"width:%.1f%%\"></div>", 100 * share);
+            common::printed("<td><div class=bar style=\"width:%.1f%%\"></div>", 100 * share);
   }
   html += "</table>";
   if (importances.size() > max_bars)
@@ -93,7 +93,7 @@ std::string confusion_matrix(const learn::Ensemble& model, std::span<const doubl
       const size_t count = counts[actual][chosen];
       const double shade = count == 0 ? 0 : 0.08 + 0.55 * static_cast<double>(count) / rows;
       html += std::string("<td style=\"background:rgba(") + (actual == chosen ? "47,129,247" : "230,120,30") +
-              formatted(",%.2f)\">", shade) + (count == 0 ? "" : std::to_string(count));
+              common::printed(",%.2f)\">", shade) + (count == 0 ? "" : std::to_string(count));
     }
   }
   html += "</table>";
@@ -117,10 +117,11 @@ std::string residual_plot(std::span<const double> labels, const learn::Predictio
   for (const double tick : y.ticks()) {
     svg += std::string("<path class=\"") + (tick == 0 ? "zero" : "grid") + "\" d=\"M80 " + y.pixel(tick) +
            R"(H770"/><text x="72" dy="4" text-anchor="end" y=")" + y.pixel(tick) +
-           formatted("\">%g</text>", tick);
+           common::printed("\">%g</text>", tick);
   }
   for (const double tick : x.ticks())
-    svg += R"(<text y="370" text-anchor="middle" x=")" + x.pixel(tick) + formatted("\">%g</text>", tick);
+    svg +=
+        R"(<text y="370" text-anchor="middle" x=")" + x.pixel(tick) + common::printed("\">%g</text>", tick);
   for (size_t point = 0; point < points; ++point)
     svg += R"(<circle r="2" cx=")" + x.pixel(across[point]) + "\" cy=\"" + y.pixel(up[point]) + "\"/>";
   return svg +

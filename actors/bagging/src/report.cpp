@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "common/words.hpp"
 #include "plots.hpp"
-#include "text.hpp"
 
 namespace rt::bagging {
 namespace {
@@ -37,9 +37,10 @@ std::string leaderboard(const Training& training) {
       "<th class=wide aria-hidden=true>";
   for (const Standing& row : training.leaderboard) {
     html += (row.model == training.best ? "<tr class=best><td>" : "<tr><td>") + html_text(row.model) +
-            cell(row.score_val) + cell(row.score_test) + formatted("<td class=n>%.1f", row.fit_seconds) +
-            "<td class=n>" + (row.weight > 0 ? formatted("%.2f", row.weight) : "") +
-            formatted("<td><div class=bar style=\"width:%.1f%%\"></div>", 100 * row.weight);
+            cell(row.score_val) + cell(row.score_test) +
+            common::printed("<td class=n>%.1f", row.fit_seconds) + "<td class=n>" +
+            (row.weight > 0 ? common::printed("%.2f", row.weight) : "") +
+            common::printed("<td><div class=bar style=\"width:%.1f%%\"></div>", 100 * row.weight);
   }
   for (const Standing& row : training.left_out)
     html += "<tr><td>" + html_text(row.model) + "<td colspan=5>" + html_text(row.trouble);
@@ -62,7 +63,7 @@ std::string errors(const Training& training, const learn::Dataset& data, const l
 
 std::string score_text(std::optional<double> score) {
   if (!score || !std::isfinite(*score)) return "-";
-  return formatted(*score != 0 && std::abs(*score) < 0.001 ? "%.2e" : "%.4f", *score);
+  return common::printed(*score != 0 && std::abs(*score) < 0.001 ? "%.2e" : "%.4f", *score);
 }
 
 std::string html_report(const Training& training, const learn::Dataset& data, const learn::Dataset* test) {
@@ -71,7 +72,7 @@ std::string html_report(const Training& training, const learn::Dataset& data, co
   std::string html = head + ("<title>" + title + "</title><h1>" + title + "</h1><p>");
   html += std::to_string(data.view().rows()) + " rows, " + std::to_string(data.view().features()) +
           " features, " + std::string(to_string(data.schema.problem)) +
-          formatted("; trained in %.1f s.</p>\n", training.seconds);
+          common::printed("; trained in %.1f s.</p>\n", training.seconds);
   html += section(
       "Leaderboard",
       "By " + metric + (learn::higher_is_better(training.metric) ? "; higher" : "; lower") +

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <rt/learn/s3.hpp>
 
+#include "common/words.hpp"
 #include "importance.hpp"
 #include "stack.hpp"
-#include "text.hpp"
 
 namespace rt::bagging {
 namespace {
@@ -85,7 +85,7 @@ Training conclude(const Levels& levels, const learn::Schema& schema, const Train
   rows[0].score_val = learn::score_at(base.goal(), verdict.out_of_fold, threshold);
   if (!options.threshold && threshold != learn::even_threshold) {
     base.session().board.note("a row is taken for " + schema.classes[1] + " when its probability is above " +
-                              formatted("%g", threshold) + ", which scores better than 0.5");
+                              common::printed("%g", threshold) + ", which scores better than 0.5");
   }
 
   if (options.importance) {

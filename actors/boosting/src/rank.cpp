@@ -201,15 +201,15 @@ void run_rank(const Orders& orders, const Share& share, const Context& place, co
   try {
     rank.run(share);
   } catch (const ObjectLost& error) {
-    fail(first_line(error), true);
+    fail(first_line(error.what()), true);
   } catch (const CollectiveError& error) {
-    fail(first_line(error), true);
+    fail(first_line(error.what()), true);
   } catch (const learn::LinkError& error) {
     fail(error.what(), true);
   } catch (const std::bad_alloc&) {
     fail("a worker on node " + place.node + " ran out of memory; spread the parts over more nodes", false);
   } catch (const std::exception& error) {
-    fail(first_line(error), rank.has_lost_link());
+    fail(first_line(error.what()), rank.has_lost_link());
   }
   for (;;) ::pause();
 }

@@ -4,15 +4,6 @@ namespace rt::boosting {
 
 Launcher leader(const std::string& name) { return with({.name = name, .cpus = 0, .node = context().node}); }
 
-std::string first_line(const std::exception& error) {
-  const std::string_view text = error.what();
-  return std::string(text.substr(0, text.find('\n')));
-}
-
-std::string counted(size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 std::map<std::string, double> Sites::cpus_of(const std::vector<Node>& nodes) {
   std::map<std::string, double> cpus;
   for (const Node& node : nodes) cpus[node.name] = node.total.cpus.value_or(0);

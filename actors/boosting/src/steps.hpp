@@ -4,7 +4,12 @@
 
 #include <rt/rt.hpp>
 
+#include "common/words.hpp"
+
 namespace rt::boosting {
+
+using common::counted;
+using common::first_line;
 
 /// A worker, a node or a part has gone, and the work may succeed if it is tried again.
 struct Loss : std::runtime_error {
@@ -16,11 +21,6 @@ inline constexpr int retries_of_steps = 3;
 
 /// On the caller's node, since the loss of a node takes with it all that its processes created.
 Launcher leader(const std::string& name);
-
-std::string first_line(const std::exception& error);
-
-/// "1 part" or "2 parts".
-std::string counted(size_t count, const std::string& noun);
 
 /// A step's failure is a value. Were it thrown, rt would print those of all parts but the one that is read.
 template <class T>
@@ -81,9 +81,9 @@ class Steps {
     if (outcome.error) throw std::runtime_error(*outcome.error);
     return std::move(outcome.value);
   } catch (const ObjectLost& error) {
-    throw Loss(first_line(error));
+    throw Loss(first_line(error.what()));
   } catch (const Unschedulable& error) {
-    throw Loss(first_line(error));
+    throw Loss(first_line(error.what()));
   }
 
  private:

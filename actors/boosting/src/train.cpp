@@ -44,9 +44,9 @@ class Training {
       } catch (const Loss& loss) {
         on_loss(loss.what());
       } catch (const ActorDied& death) {
-        on_loss(first_line(death));
+        on_loss(first_line(death.what()));
       } catch (const Unschedulable& refusal) {
-        on_loss(first_line(refusal));
+        on_loss(first_line(refusal.what()));
       }
     }
   }

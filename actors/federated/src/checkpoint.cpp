@@ -1,14 +1,11 @@
 #include "checkpoint.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <cstring>
 #include <filesystem>
 #include <rt/learn/fold_cache.hpp>
 
 #include "base/failure.hpp"
+#include "common/keeping.hpp"
 #include "report.hpp"
 
 namespace rt::federated {
@@ -125,9 +122,7 @@ std::string to_bytes(const Checkpoint& checkpoint) {
 }
 
 Checkpoint checkpoint_from(std::string_view bytes) {
-  const Json heading = Json::parse(bytes.substr(0, bytes.find('\n')));
-  if (heading["format"].integer() != format) throw Failure("it is of a newer release of rt");
-  bytes.remove_prefix(bytes.find('\n') + 1);
+  const Json heading = common::take_heading(bytes, format);
   if (heading["checksum"].text() != digest_of(bytes)) throw Failure("it is damaged");
   Checkpoint checkpoint{heading["identity"].text(),
                         {.round = heading["round"].integer(),
@@ -149,13 +144,8 @@ Checkpoint checkpoint_from(std::string_view bytes) {
 
 Folder::Folder(std::string path) : path_(std::move(path)) {
   if (path_.empty()) return;
-  std::error_code error;
-  std::filesystem::create_directories(path_, error);
-  if (error) throw Failure("cannot make the folder " + path_ + ": " + error.message());
-  if (::access(path_.c_str(), W_OK) != 0) fail_with_errno("cannot write in " + path_);
-  lock_ = Fd::checked(::open(path_.c_str(), O_RDONLY | O_CLOEXEC), "cannot open " + path_);
-  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw Failure("another simulation is writing to " + path_ + "\n  give this one another --out");
+  lock_ = common::claim_folder(
+      path_, "another simulation is writing to " + path_ + "\n  give this one another --out");
 }
 
 Checkpoint Folder::open(const std::string& identity, int64_t rounds, std::optional<bool> resume,

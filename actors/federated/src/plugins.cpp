@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/failure.hpp"
-#include "learners/common/learner_library.hpp"
+#include "learn/learner_library.hpp"
 #include "plan.hpp"
 
 namespace rt::federated {

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cmath>
-#include <cstdio>
+
+#include "common/words.hpp"
 
 namespace rt::federated {
 namespace {
+
+using common::printed;
 
 constexpr std::array<std::pair<const char*, double Timing::*>, 5> phases{
     {{"training", &Timing::training},
@@ -26,13 +29,6 @@ constexpr std::array<std::pair<const char*, std::optional<double> Round::*>, 3> 
      {"local_epsilon", &Round::local_epsilon}}};
 constexpr std::array<std::pair<const char*, std::optional<Scores> Round::*>, 2> sets{
     {{"validation", &Round::validation}, {"test", &Round::test}}};
-
-template <class... Values>
-std::string printed(const char* format, Values... values) {
-  std::array<char, 256> text{};
-  std::snprintf(text.data(), text.size(), format, values...);
-  return text.data();
-}
 
 std::string time_text(const Timing& time, double scale, const char* unit) {
   std::string text;

@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "base/time.hpp"
 #include "checkpoint.hpp"
+#include "common/words.hpp"
 #include "reading.hpp"
 #include "report.hpp"
 #include "server.hpp"
@@ -126,6 +127,7 @@ class Driver {
     server_ = rt::with({.node = context().node}).spawn<Server>(plan, saved_.state);
 
     Result result{.clients = std::ssize(plan.clients),
+                  .workers = settle(plan.staffing, settings_.clients_per_round).workers.value(),
                   .delta = settings_.privacy.is_on() ? settings_.privacy.delta : 0};
     if (play()) {
       result.model_file = rt::get(server_.call<&Server::model_file>());
@@ -139,10 +141,7 @@ class Driver {
   }
 
  private:
-  void notify(const std::string& notice) const {
-    options_.on_notice ? options_.on_notice(notice)
-                       : void(std::fprintf(stderr, "note: %s\n", notice.c_str()));
-  }
+  void notify(const std::string& notice) const { common::notify(options_.on_notice, notice); }
 
   bool is_stopping() const { return options_.should_stop && options_.should_stop(); }
 

@@ -5,6 +5,7 @@
 
 #include "base/failure.hpp"
 #include "base/time.hpp"
+#include "common/causes.hpp"
 
 namespace rt::federated {
 namespace {
@@ -13,13 +14,12 @@ constexpr int max_losses = 3;
 
 /// The model's own words, with neither the call around them nor a backtrace.
 std::string reason_in(const std::exception& error) {
-  std::string text = error.what();
-  if (const size_t said = text.find("): "); said < text.find('\n')) text.erase(0, said + 3);
+  std::string text = common::own_words(error);
   // TorchScript's traceback ends with the cause.
   const size_t cause =
       text.starts_with("The following operation failed") ? text.rfind("Error: ") : std::string::npos;
   if (cause != std::string::npos) text.erase(0, text.rfind('\n', cause) + 1);
-  return text.substr(0, text.find('\n'));
+  return common::first_line(text);
 }
 
 double since(Instant start) { return rt::seconds(Clock::now() - start); }
@@ -52,10 +52,9 @@ void Server::with_team(const std::function<void(const Team&)>& work) {
     } catch (const TaskError& error) {
       throw Failure("the model failed: " + reason_in(error));
     } catch (const Error& error) {
-      const std::string_view text = error.what();
-      if (text.find(" threw ") < text.find('\n')) throw Failure("cannot make the model: " + reason_in(error));
-      if (losses == max_losses || (!team_ && dynamic_cast<const Unschedulable*>(&error) != nullptr)) throw;
-      notices_.push_back(std::string(text.substr(0, text.find('\n'))) + "; its clients are run again");
+      if (common::was_thrown(error)) throw Failure("cannot make the model: " + reason_in(error));
+      if (losses == max_losses || (!team_ && common::is_a<Unschedulable>(error))) throw;
+      notices_.push_back(common::first_line(error.what()) + "; its clients are run again");
       if (team_ && !plan_.staffing.workers) plan_.staffing.workers = static_cast<int>(team_->size());
       team_.reset();
     }
@@ -95,7 +94,7 @@ std::vector<Turn> Server::sample(Round& round) const {
   std::set<uint32_t> chosen;
   if (settings_.sampling == Sampling::poisson) {
     for (uint32_t client = 0; client < all; ++client) {
-      if (chance.uniform() * all < static_cast<double>(settings_.clients_per_round)) chosen.insert(client);
+      if (chance.fraction() * all < static_cast<double>(settings_.clients_per_round)) chosen.insert(client);
     }
   } else {
     // Floyd's method, whose time does not grow with the population.
@@ -106,9 +105,9 @@ std::vector<Turn> Server::sample(Round& round) const {
   std::vector<Turn> turns;
   for (const uint32_t client : chosen) {
     Chance fate(settings_.seed, For::absence, round.number, client);
-    fate.uniform() < settings_.drop_chance
+    fate.fraction() < settings_.drop_chance
         ? void(++round.dropped)
-        : turns.push_back({client, plan_.clients[client], fate.uniform() < settings_.stale_chance});
+        : turns.push_back({client, plan_.clients[client], fate.fraction() < settings_.stale_chance});
   }
   return turns;
 }

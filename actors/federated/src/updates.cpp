@@ -82,7 +82,7 @@ std::string encode(std::span<const float> update, std::span<const int64_t> layer
       const bool is_sent = std::abs(value) > threshold;
       if (how.sparsity > 0) out.put(is_sent ? 1 : 0, 1);
       if (is_sent)
-        out.put(static_cast<uint32_t>(std::min(top, (double{value} - low) * scale + chance.uniform())),
+        out.put(static_cast<uint32_t>(std::min(top, (double{value} - low) * scale + chance.fraction())),
                 how.bits);
     }
   }

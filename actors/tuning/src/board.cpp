@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "common/words.hpp"
 #include "searchers.hpp"
-#include "troubles.hpp"
 
 namespace rt::tuning {
 namespace {
@@ -48,9 +48,7 @@ void Board::on_report(const Trial& trial) {
              "trial " + std::to_string(trial.id));
 }
 
-void Board::notify(const std::string& notice) const {
-  options_.on_notice ? options_.on_notice(notice) : void(std::fprintf(stderr, "note: %s\n", notice.c_str()));
-}
+void Board::notify(const std::string& notice) const { common::notify(options_.on_notice, notice); }
 
 void Board::show_trials() const {
   std::vector<const Trial*> shown;
@@ -73,8 +71,8 @@ void Board::show_trials() const {
     values.emplace_back(trial->score.value_or(NAN));
     if (is_scored(*trial)) lines.push_back(values);
     values.insert(values.begin(), {trial->id, to_string(trial->state)});
-    values.insert(values.end(),
-                  {trial->time(), trial->seconds, first_line(trial->cause).substr(0, max_cause_bytes)});
+    values.insert(values.end(), {trial->time(), trial->seconds,
+                                 common::first_line(trial->cause).substr(0, max_cause_bytes)});
     table.push_back(std::move(values));
   }
   names.push_back(options_.metric);

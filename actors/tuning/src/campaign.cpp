@@ -3,6 +3,9 @@
 #include <cmath>
 
 #include "board.hpp"
+#include "capacity.hpp"
+#include "common/causes.hpp"
+#include "common/room.hpp"
 #include "hub.hpp"
 #include "remarks.hpp"
 #include "store.hpp"
@@ -22,7 +25,6 @@ constexpr int max_losses = 3;
 /// A trial is remarked on when it has been silent for this long, and for many times as long as any other was.
 constexpr Duration least_suspect_silence = 1min;
 constexpr int suspect_factor = 10;
-constexpr int most_on_a_node = 1000;
 constexpr size_t max_cause_bytes = 8000;
 
 std::string named(const std::set<std::string>& names) {
@@ -40,20 +42,6 @@ std::string cause_in(const Error& error) {
       .substr(0, max_cause_bytes);
 }
 
-/// No fault of the trial's, whether it was its own node or one of its actors'.
-bool is_loss_of_node(const std::string& cause) {
-  return cause.find("was lost when node") != std::string::npos || cause.find("has died") != std::string::npos;
-}
-
-std::string needs_text(const Resources& needs) {
-  std::string text = short_text(needs.cpus.value_or(0)) + " CPUs";
-  if (needs.gpus.value_or(0) > 0) text += ", " + short_text(*needs.gpus) + " GPUs";
-  if (needs.memory.value_or(0) > 0)
-    text += ", " + short_text(static_cast<double>(*needs.memory) / (1 << 30)) + " GiB";
-  for (const auto& [name, amount] : needs.resources) text += ", " + short_text(amount) + " " + name;
-  return text;
-}
-
 class Campaign {
  public:
   Campaign(const Space& space, const Options& options, const detail::Launch& launch)
@@ -61,7 +49,7 @@ class Campaign {
         options_(options),
         launch_(launch),
         needs_(with_a_cpu(options.resources)),
-        capacity_(first_capacity()),
+        capacity_(checked_capacity_for(needs_, options)),
         store_(space, options),
         engine_(space, options, store_.take_history(), [this](const Change& change) { on_change(change); }),
         board_(space, options, engine_),
@@ -121,50 +109,10 @@ class Campaign {
            (options_.should_stop && options_.should_stop());
   }
 
-  /// How many trials the nodes hold, with those that an autoscaler could add.
-  int capacity_of(std::vector<Node> nodes) const {
-    const std::vector<Node> future = rt::future_nodes();
-    nodes.insert(nodes.end(), future.begin(), future.end());
-    const int bundles = std::max(options_.bundles, 1);
-    std::vector<int> seats;
-    for (Node& node : nodes) {
-      if (node.name.empty() && node.total.memory.value_or(0) == 0) node.total.memory = INT64_MAX;
-      seats.push_back(copies_that_fit(needs_, node.total, most_on_a_node));
-    }
-    const auto holds = [&](int trials) {
-      int64_t room = 0;
-      for (const int each : seats) {
-        room += options_.strategy == Strategy::strict_spread ? std::min(each, trials)
-                : options_.strategy == Strategy::strict_pack ? each / bundles * bundles
-                                                             : each;
-      }
-      return room >= int64_t{trials} * bundles;
-    };
-    int trials = 0;
-    while (trials < options_.max_concurrent.value_or(max_trials) && holds(trials + 1)) ++trials;
-    return trials;
-  }
-
-  int first_capacity() const {
-    const std::vector<Node> nodes = rt::nodes();
-    if (const int capacity = capacity_of(nodes); capacity > 0) return capacity;
-    const Node& largest = *std::ranges::max_element(nodes, {}, [&](const Node& node) {
-      return std::pair(needs_.gpus > 0 ? node.total.gpus : 0, node.total.cpus);
-    });
-    const std::string bundles =
-        options_.bundles > 1
-            ? std::to_string(options_.bundles) +
-                  (options_.strategy == Strategy::strict_spread ? " nodes with " : " bundles of ")
-            : "";
-    throw Unschedulable("the cluster cannot run a trial: it needs " + bundles + needs_text(needs_) +
-                        ", and the largest of " + std::to_string(nodes.size()) + " nodes (" + largest.name +
-                        ") has " + needs_text(largest.total) + "\n  ask for less, or add a node");
-  }
-
   void start_trials() {
     if (Clock::now() >= capacity_at_) {
       // With none, one trial waits, and the scheduler says why.
-      capacity_ = std::max(1, capacity_of(rt::nodes()));
+      capacity_ = std::max(1, capacity_for(needs_, options_));
       capacity_at_ = Clock::now() + capacity_interval;
     }
     for (int id = 0; std::ssize(runs_) < capacity_ && (id = engine_.next()) != 0;) start(engine_.trial(id));
@@ -195,8 +143,7 @@ class Campaign {
           rt::reserve(std::vector(options_.bundles, needs_), options_.strategy).first(options_.bundles);
       how.placement = seat.placement.of(0);
     } else {
-      std::tie(how.cpus, how.overhead_cpus, how.gpus, how.memory, how.gpu_memory, how.resources) = std::tie(
-          needs_.cpus, needs_.overhead_cpus, needs_.gpus, needs_.memory, needs_.gpu_memory, needs_.resources);
+      how = common::holding(needs_, how);
     }
     runs_[seat.run] = {trial.id,       launch_(how, trial.config, seat), Clock::now(), Clock::now(), never,
                        checkpoint.time};
@@ -290,6 +237,7 @@ class Campaign {
 
   void on_end(Run& run) {
     std::string cause;
+    bool has_lost_node = false;
     try {
       rt::get(run.task);
     } catch (const Timeout&) {
@@ -297,7 +245,8 @@ class Campaign {
               ", which is its `trial_timeout`";
     } catch (const Error& error) {
       cause = cause_in(error);
-      if (run.kill_at == never && dynamic_cast<const Unschedulable*>(&error) != nullptr) {
+      has_lost_node = common::is_loss_of_node(error);
+      if (run.kill_at == never && common::is_a<Unschedulable>(error)) {
         settle(run, State::waiting);
         interrupt_all();
         conclude();
@@ -305,7 +254,7 @@ class Campaign {
       }
     }
     if (run.kill_at != never) return;
-    if (is_loss_of_node(cause) && ++losses_[run.trial] <= max_losses) {
+    if (has_lost_node && ++losses_[run.trial] <= max_losses) {
       board_.notify("trial " + std::to_string(run.trial) + " has lost a node, and runs again");
       return void(settle(run, State::waiting));
     }

@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "common/words.hpp"
 #include "remarks.hpp"
-#include "troubles.hpp"
 #include "values.hpp"
 
 namespace rt::tuning {
@@ -95,7 +95,7 @@ std::string Result::csv() const {
       text += "," + (trial.metrics.contains(name) ? number_cell(trial.metrics.at(name)) : "");
     text += "," + number_cell(trial.time()) + "," + number_cell(trial.seconds) + "," +
             (trial.parent != 0 ? std::to_string(trial.parent) : "") + "," +
-            text_cell(first_line(trial.cause)) + "\n";
+            text_cell(common::first_line(trial.cause)) + "\n";
   }
   return text;
 }

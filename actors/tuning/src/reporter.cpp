@@ -1,3 +1,4 @@
+#include "common/room.hpp"
 #include "hub.hpp"
 
 namespace rt::tuning {
@@ -32,6 +33,10 @@ void Reporter::log(std::string text) const { tell(seat_, {.text = std::move(text
 
 std::optional<std::string> Reporter::checkpoint() const {
   return seat_.checkpoint ? std::optional(rt::get(seat_.checkpoint)) : std::nullopt;
+}
+
+Launcher Reporter::members() const {
+  return rt::with(common::holding(seat_.resources, {.placement = placement()}));
 }
 
 Placement Reporter::placement() const {

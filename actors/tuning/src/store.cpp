@@ -1,7 +1,6 @@
 #include "store.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <filesystem>
 
 #include "base/failure.hpp"
+#include "common/keeping.hpp"
 #include "values.hpp"
 
 namespace rt::tuning {
@@ -100,19 +100,16 @@ Change read_change(const Json& line, const Space& space, const std::string& metr
 
 Store::Store(const Space& space, const Options& options) : space_(space), folder_(options.out) {
   if (folder_.empty()) return;
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) throw Failure("cannot make the study's folder " + folder_ + ": " + error.message());
+  lock_ = common::claim_folder(folder_, "the study in " + folder_ + " is running already");
   const std::string path = folder_ + "/study.jsonl";
   if (!fs::exists(path) && (fs::exists(folder_ + "/checkpoints") || fs::exists(folder_ + "/logs") ||
                             fs::exists(folder_ + "/trials.csv") || fs::exists(folder_ + "/trials.json")))
     throw Failure(folder_ + " is no study, and has files that one would overwrite\n  choose another folder");
   journal_ = Fd::checked(::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
                          "cannot write " + path);
-  if (::flock(journal_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw Failure("the study in " + folder_ + " is running already");
   open(header_of(space, options));
-  for (const auto& entry : fs::directory_iterator(folder_ + "/checkpoints", error))
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(folder_ + "/checkpoints", none))
     on_disk_.insert(std::atoi(entry.path().filename().c_str()));
 }
 
@@ -127,15 +124,15 @@ void Store::open(const Json& header) {
   try {
     for (size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos && difference.empty();
          start = end + 1, ++number) {
-      const Json line = Json::parse(std::string_view(text).substr(start, end - start));
+      std::string_view line = std::string_view(text).substr(start, end + 1 - start);
       if (number > 1) {
-        history_.push_back(read_change(line, space_, header["metric"].text(), reports));
+        history_.push_back(read_change(Json::parse(line), space_, header["metric"].text(), reports));
         continue;
       }
-      if (line["format"].integer() != format) throw Failure("it is of a newer release of rt");
+      const Json stored = common::take_heading(line, format);
       for (const auto& [key, value] : header.members()) {
-        if (difference.empty() && line[key].dump() != value.dump())
-          difference = "its `" + key + "` is " + line[key].dump() + ", and this one's is " + value.dump();
+        if (difference.empty() && stored[key].dump() != value.dump())
+          difference = "its `" + key + "` is " + stored[key].dump() + ", and this one's is " + value.dump();
       }
     }
   } catch (const Failure& failure) {
@@ -191,11 +188,13 @@ Checkpoint Store::checkpoint(int trial) {
   if (checkpoints_.contains(trial)) return checkpoints_.at(trial);
   if (!on_disk_.contains(trial)) return {};
   const std::string text = try_read_file(checkpoint_path(trial)).value_or("");
-  const size_t start = text.find('\n') + 1;
   try {
-    const Json heading = Json::parse(std::string_view(text).substr(0, start));
-    if (heading["bytes"].integer() == std::ssize(text) - static_cast<int64_t>(start))
-      return {heading["time"].number(), rt::put(text.substr(start))};
+    std::string_view bytes = text;
+    const Json heading = common::take_heading(bytes, format);
+    if (heading["bytes"].integer() == std::ssize(bytes))
+      return {heading["time"].number(), rt::put(std::string(bytes))};
+  } catch (const common::NewerFormat& refusal) {
+    throw Failure("cannot read " + checkpoint_path(trial) + ": " + refusal.what());
   } catch (const Failure&) {
     // A power cut has taken it, and the trial starts over.
   }

@@ -49,6 +49,7 @@ class Store {
 
   const Space& space_;
   std::string folder_;
+  Fd lock_;
   Fd journal_;
   std::vector<Change> history_;
   std::string unwritten_;

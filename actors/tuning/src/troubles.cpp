@@ -3,6 +3,7 @@
 #include <cctype>
 #include <utility>
 
+#include "common/words.hpp"
 #include "values.hpp"
 
 namespace rt::tuning {
@@ -14,7 +15,7 @@ constexpr size_t max_kinds = 20;
 std::string kind_of(const std::string& cause) {
   // A program's own error ends its output.
   const size_t quoted = cause.rfind("\n  | ");
-  std::string kind = first_line(cause) + (quoted == std::string::npos ? "" : cause.substr(quoted));
+  std::string kind = common::first_line(cause) + (quoted == std::string::npos ? "" : cause.substr(quoted));
   std::erase_if(kind, [](unsigned char letter) {
     return std::isdigit(letter) != 0 || letter == '.' || letter == '-' || letter == 'e';
   });
@@ -22,8 +23,6 @@ std::string kind_of(const std::string& cause) {
 }
 
 }  // namespace
-
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 void Troubles::on_failure(const Trial& trial, const std::string& log_path) {
   const std::string name = kind_of(trial.cause);

@@ -38,7 +38,4 @@ class Troubles {
   bool has_succeeded_ = false;
 };
 
-/// Of a failure's cause.
-std::string first_line(const std::string& text);
-
 }  // namespace rt::tuning

@@ -1,15 +1,15 @@
 #include "values.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdio>
 
 #include "base/failure.hpp"
+#include "common/words.hpp"
 
 namespace rt::tuning {
 namespace {
 
+using common::printed;
 using Kind = Parameter::Kind;
 
 double step_of(const Parameter& parameter) {
@@ -22,12 +22,6 @@ std::pair<double, double> ends_of(const Parameter& parameter) {
   const double low = parameter.low - step / 2;
   const double high = step > 0 ? low + step * static_cast<double>(count_of(parameter)) : parameter.high;
   return parameter.is_log ? std::pair(std::log(low), std::log(high)) : std::pair(low, high);
-}
-
-std::string printed(const char* format, double number) {
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), format, number);
-  return text.data();
 }
 
 }  // namespace

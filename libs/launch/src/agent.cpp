@@ -103,7 +103,6 @@ std::string Agent::send_copy(const std::string& has) {
     channel_.send(parcel(), deadline);
     line = next_line(deadline);
   }
-  was_sent_a_copy_ = true;
   if (line != broken) return line;
   channel_.close_input();
   channel_.finish(deadline);

@@ -1,6 +1,5 @@
 #include "launch/channel.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/wait.h>
@@ -11,6 +10,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "service/pipes.hpp"
 #include "service/process.hpp"
 #include "service/terminal_text.hpp"
 
@@ -22,24 +22,6 @@ constexpr size_t max_kept_error_bytes = 16 * limits::kib;
 constexpr size_t max_quoted_lines = 5;
 constexpr size_t max_quoted_line_bytes = 400;
 constexpr Duration time_to_obey = 2s;
-
-Fd without_blocking(Fd end) {
-  ::fcntl(end.get(), F_SETFL, O_NONBLOCK);
-  return end;
-}
-
-/// Reads no more than a pipe can hold, so that a child that never stops cannot keep the deadline from being
-/// seen.
-void drain(Fd& from, std::string& into) {
-  std::array<char, 64 * limits::kib> chunk;
-  for (size_t taken = 0; from && taken < limits::mib;) {
-    const ssize_t count = ::read(from.get(), chunk.data(), chunk.size());
-    if (count == 0) from = {};
-    if (count <= 0) return;
-    into.append(chunk.data(), count);
-    taken += count;
-  }
-}
 
 }  // namespace
 
@@ -54,9 +36,9 @@ Channel::Channel(const std::vector<std::string>& argv, int abandon)
                                          {err.write.get(), STDERR_FILENO}},
                          .group = service::SpawnOptions::Group::own_session});
   process_ = service::open_process(pid_);
-  input_ = without_blocking(std::move(in.write));
-  output_ = without_blocking(std::move(out.read));
-  errors_ = without_blocking(std::move(err.read));
+  input_ = service::without_blocking(std::move(in.write));
+  output_ = service::without_blocking(std::move(out.read));
+  errors_ = service::without_blocking(std::move(err.read));
 }
 
 Channel::~Channel() {
@@ -84,8 +66,8 @@ void Channel::pump(Instant deadline, std::string_view* data) {
     if (count >= 0) data->remove_prefix(count);
     if (count < 0 && errno == EPIPE) input_ = {};
   }
-  drain(output_, out_);
-  drain(errors_, err_);
+  service::read_waiting(output_, limits::mib, out_);
+  service::read_waiting(errors_, limits::mib, err_);
   if (err_.size() > max_kept_error_bytes) err_.erase(0, err_.size() - max_kept_error_bytes);
   if (out_.size() > max_output_bytes)
     throw Failure(fmt::format("`{}` printed over {}", program_, format_bytes(max_output_bytes)));

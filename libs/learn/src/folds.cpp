@@ -1,5 +1,5 @@
+#include "learn/random.hpp"
 #include "messages.hpp"
-#include "shuffle.hpp"
 
 #include <rt/learn/folds.hpp>
 
@@ -10,7 +10,6 @@
 namespace rt::learn {
 namespace {
 
-using internal::Shuffler;
 using Strata = std::vector<std::vector<std::uint32_t>>;
 
 /// The rows of each class, or all rows as one stratum.
@@ -24,7 +23,7 @@ Strata strata_of(DatasetView data) {
 }
 
 /// Dealing carries on from one class to the next, so the folds' sizes differ by one at most.
-void deal_rows(Strata& strata, int folds, Shuffler& random, std::vector<std::uint32_t>& fold_of_row) {
+void deal_rows(Strata& strata, int folds, Random& random, std::vector<std::uint32_t>& fold_of_row) {
   std::uint32_t dealt = 0;
   for (std::vector<std::uint32_t>& stratum : strata) {
     random.shuffle(stratum);
@@ -42,7 +41,7 @@ struct Group {
 
 /// Large groups go first, each to the fold that has least of its classes. Their sizes are blurred, or else
 /// every repeat would split groups of unequal sizes the same way.
-void deal_groups(DatasetView data, const Strata& strata, int folds, Shuffler& random,
+void deal_groups(DatasetView data, const Strata& strata, int folds, Random& random,
                  std::vector<std::uint32_t>& fold_of_row) {
   std::vector<Group> groups(data.group_count());
   for (std::size_t stratum = 0; stratum < strata.size(); ++stratum) {
@@ -104,7 +103,7 @@ bool goes_before(const std::string& name, const std::string& other) {
 
 std::vector<Fold> make_folds(DatasetView data, const FoldOptions& options) {
   check(data, options);
-  Shuffler random(options.seed);
+  Random random(options.seed);
   Strata strata = strata_of(data);
   std::vector<Fold> folds;
   std::vector<std::uint32_t> fold_of_row(data.rows());

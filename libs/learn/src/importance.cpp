@@ -1,4 +1,4 @@
-#include "shuffle.hpp"
+#include "learn/random.hpp"
 
 #include <rt/learn/importance.hpp>
 
@@ -20,7 +20,7 @@ std::vector<ColumnSpan> columns_of(const Schema& schema) {
 
 std::vector<double> score_losses(std::span<const Bag> bags, double threshold, DatasetView data,
                                  const Shuffle& shuffle, int threads) {
-  internal::Shuffler random(shuffle.seed);
+  Random random(shuffle.seed);
   std::vector<std::uint32_t> rows = shuffle.rows;
   random.shuffle(rows);
   rows.resize(std::min<std::size_t>(rows.size(), shuffle.max_rows));

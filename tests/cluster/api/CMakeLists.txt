@@ -1,9 +1,9 @@
 find_package(CapnProto REQUIRED)
 capnp_generate_cpp(sample_source sample_header sample.capnp)
 
-rt_add_job(api_suite main.cpp actors_test.cpp bagging_test.cpp faults_test.cpp objects_test.cpp resources_test.cpp
-  streams_test.cpp tasks_test.cpp ${sample_source})
-target_link_libraries(api_suite PRIVATE doctest::doctest CapnProto::capnp)
+rt_add_job(api_suite main.cpp actors_test.cpp bagging_test.cpp causes_test.cpp faults_test.cpp objects_test.cpp
+  resources_test.cpp streams_test.cpp tasks_test.cpp ${sample_source})
+target_link_libraries(api_suite PRIVATE doctest::doctest CapnProto::capnp rt_common)
 target_include_directories(api_suite SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(api_suite PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(api_suite PRIVATE -g1)

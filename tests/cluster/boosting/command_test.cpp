@@ -189,5 +189,12 @@ TEST_CASE_FIXTURE(Sandbox, "the boosting example saves a model, and its historie
   CHECK(wait_until(is_stored));
 }
 
+TEST_CASE_FIXTURE(Sandbox, "a terminal shows a bar and the scores") {
+  write_parts(*this, Label::binary);
+  const std::string command = rt_program() + " " + join(boost({"--rounds", "5"}), " ");
+  check_says(check_success(run({"script", "-qec", command, "/dev/null"}, options({{"TERM", "xterm"}}))),
+             "####] round 5 of 5: train ");
+}
+
 }  // namespace
 }  // namespace rt::test

@@ -125,7 +125,9 @@ TEST_CASE_FIXTURE(Federate,
     if (signal == SIGINT) ended.signal(signal);
     for (const pid_t pid : signal == SIGKILL ? processes_named("rt-worker") : std::vector<pid_t>())
       ::kill(pid, signal);
-    CHECK(ended.wait().status != 0);
+    const Result cut_short = ended.wait();
+    CHECK(cut_short.status != 0);
+    if (signal == SIGINT) CHECK(Json::parse(cut_short.out)["rounds"].items().size() >= 5);
     // However far it came, both go on for a while.
     const std::string bytes = read_file(path(out + "/checkpoint"));
     const Words rounds{
@@ -134,6 +136,16 @@ TEST_CASE_FIXTURE(Federate,
     check_success(rt(joined(into(out + "-whole", "2"), rounds)));
     CHECK(state_in(out) == state_in(out + "-whole"));
   }
+}
+
+TEST_CASE_FIXTURE(Federate, "a terminal shows a bar below the rounds") {
+  write("table.csv", table());
+  const std::string words =
+      " federate " RT_SOURCE_DIR "/examples/federated/logistic.yaml --data table.csv --clients 20 --rounds 3";
+  const Result result =
+      check_success(run({"script", "-qec", rt_program() + words, "/dev/null"}, options({{"TERM", "xterm"}})));
+  for (const char* part : {"round 2 of 3: loss", "####] 3 of 3 rounds", "Test accuracy"})
+    check_says(result, part);
 }
 
 TEST_CASE_FIXTURE(Federate, "a checkpoint of format 1 is resumed") {

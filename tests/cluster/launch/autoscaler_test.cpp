@@ -52,6 +52,15 @@ TEST_CASE_FIXTURE(Scaled,
   CHECK(processes().empty());
 }
 
+TEST_CASE_FIXTURE(Scaled, "folds that wait bring a node whose memory is not known beforehand") {
+  up({"--max-nodes", "1", "--head-cpus", "1"});
+  const std::string adult = RT_DEPS_DIR "/adult/adult.data";
+  const Process job = rt_in_background({"train", adult, "--label", "c15", "--models", "GBM", "--param",
+                                        "GBM.learning_rate=0.000001", "--param",
+                                        "GBM.num_boost_round=100000000", "--cpus-per-fold", "1"});
+  CHECK_MESSAGE(wait_until([&] { return held() == 1; }), job.err());
+}
+
 TEST_CASE_FIXTURE(Scaled, "what no new node could run is unschedulable, and asks for none") {
   up({"--max-nodes", "2"});
   check_failure(hold(1, 3).wait(),

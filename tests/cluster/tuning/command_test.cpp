@@ -186,6 +186,17 @@ TEST_CASE_FIXTURE(
   CHECK(read_file(path("runs")).size() == 11);
 }
 
+TEST_CASE_FIXTURE(Tuned, "--seed stands for the file's") {
+  const auto score = [&](const std::string& line, const Words& flags) {
+    return result_of(tune(one_x + "trials: 1\n" + line, reading_x + "print(json.dumps({'score': x}))",
+                          flags))["score"]
+        .number();
+  };
+  const double by_flag = score("seed: 1\n", {"--seed", "7", "--out", "flag"});
+  CHECK(by_flag == score("seed: 7\n", {}));
+  CHECK(by_flag != score("seed: 1\n", {}));
+}
+
 TEST_CASE_FIXTURE(Tuned, "a terminal shows a bar and the best so far") {
   tune(one_x + "trials: 3\n", reading_x + "time.sleep(0.2)\nprint(json.dumps({'score': x}))");
   const Result result = check_success(

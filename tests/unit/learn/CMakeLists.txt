@@ -3,4 +3,4 @@ rt_test(learn LABEL unit
   LINK rt_learn)
 target_sources(test_learn PRIVATE ensemble_test.cpp selection_test.cpp)
 # For rounds.hpp, whose rule cannot be seen in a finished model.
-target_include_directories(test_learn PRIVATE "${PROJECT_SOURCE_DIR}/libs/learn/src")
+target_include_directories(test_learn PRIVATE "${PROJECT_SOURCE_DIR}/libs/learn/src" "${PROJECT_SOURCE_DIR}/libs/learn/internal")

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <filesystem>
+
 #include "service/scratch.hpp"
 
 namespace rt::tuning {
@@ -43,6 +45,18 @@ TEST_CASE_FIXTURE(Stored, "a newer, a damaged or another study is refused, and l
   refuses(sample + "{\"move\":7,\"state\":\"failed\"}\n", "line 8: there is no trial 7");
   options.mode = Mode::max;
   refuses(sample, "its `mode` is \"min\", and this one's is \"max\"");
+}
+
+TEST_CASE_FIXTURE(
+    Stored, "a trial's checkpoint of a newer format is refused, and one that is cut short is passed over") {
+  write(sample);
+  const std::string checkpoint = folder.path() + "/checkpoints/2";
+  std::filesystem::create_directory(folder.path() + "/checkpoints");
+  replace_file(checkpoint, "{\"format\":2}\n", 0600, Durable::no);
+  Store store(space, options);
+  CHECK_THROWS_WITH(store.checkpoint(2), Contains("newer release"));
+  replace_file(checkpoint, "{\"format\":1,\"time\":1,\"bytes\":9}\nabc", 0600, Durable::no);
+  CHECK_FALSE(store.checkpoint(2).bytes);
 }
 
 TEST_CASE_FIXTURE(Stored, "one folder takes one study at a time") {

@@ -44,7 +44,6 @@ class Agent {
 
   const Login& login() const { return login_; }
   const Hello& hello() const { return hello_; }
-  bool was_sent_a_copy() const { return was_sent_a_copy_; }
   /// Whether it sees the same files as this process.
   bool is_here() const;
 
@@ -69,7 +68,6 @@ class Agent {
   Login login_;
   Channel channel_;
   Hello hello_;
-  bool was_sent_a_copy_ = false;
   bool is_answering_ = false;
   Instant end_by_ = never;
 };

@@ -1,7 +1,7 @@
 #include "account.hpp"
 
-#include "../learners/common/learner_library.hpp"
 #include "../messages.hpp"
+#include "learn/learner_library.hpp"
 
 #include <table/cell_text.hpp>
 

@@ -69,22 +69,16 @@ class Reporter {
   /// function.
   template <class T, class... Arguments>
   Group<T> spawn_group(Arguments&&... arguments) {
-    const Resources& each = seat_.resources;
-    Group<T> group = rt::with({.cpus = each.cpus,
-                               .overhead_cpus = each.overhead_cpus,
-                               .gpus = each.gpus,
-                               .memory = each.memory,
-                               .gpu_memory = each.gpu_memory,
-                               .resources = each.resources,
-                               .placement = placement()})
-                         .template spawn_group<T>(static_cast<int64_t>(seat_.placement.bundles),
-                                                  std::forward<Arguments>(arguments)...);
+    Group<T> group = members().template spawn_group<T>(static_cast<int64_t>(seat_.placement.bundles),
+                                                       std::forward<Arguments>(arguments)...);
     groups_.emplace_back(nullptr, [group](void*) { rt::kill(group); });
     return group;
   }
 
  private:
   friend struct rt::Codec<Reporter>;
+  Launcher members() const;
+
   detail::Seat seat_;
   std::vector<std::shared_ptr<void>> groups_;
 };

@@ -2,9 +2,9 @@
 // back in rt's own format, and predicting needs no Python.
 #include "learners/family.hpp"
 
+#include "learn/learner_library.hpp"
 #include "learners/catboost/oblivious.hpp"
 #include "learners/catboost/python.hpp"
-#include "learners/common/learner_library.hpp"
 #include "learners/common/rounds.hpp"
 #include "learners/common/rows.hpp"
 #include "learners/trees/tree.hpp"

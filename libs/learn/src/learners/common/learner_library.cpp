@@ -1,4 +1,4 @@
-#include "learners/common/learner_library.hpp"
+#include "learn/learner_library.hpp"
 
 #include "messages.hpp"
 

@@ -1,7 +1,7 @@
 // Finds where to split one node of a forest's tree.
 #pragma once
 
-#include "learners/common/random.hpp"
+#include "learn/random.hpp"
 #include "learners/forest/binned.hpp"
 
 #include <array>

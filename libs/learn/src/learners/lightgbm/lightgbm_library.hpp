@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learners/common/learner_library.hpp"
+#include "learn/learner_library.hpp"
 
 #include <rt/learn/learner.hpp>
 

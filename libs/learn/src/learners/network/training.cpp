@@ -1,6 +1,6 @@
 #include "learners/network/training.hpp"
 
-#include "learners/common/random.hpp"
+#include "learn/random.hpp"
 #include "learners/network/network.hpp"
 
 #include <algorithm>

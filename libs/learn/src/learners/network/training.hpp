@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learners/common/learner_library.hpp"
+#include "learn/learner_library.hpp"
 #include "learners/common/rounds.hpp"
 #include "learners/network/inputs.hpp"
 #include "learners/network/torch_plugin.hpp"
