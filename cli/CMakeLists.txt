@@ -11,7 +11,7 @@ add_executable(rt
   support/autoscaler_flags.cpp support/host_flags.cpp support/hosts_record.cpp
   support/csv_flags.cpp support/head_client.cpp support/job_flags.cpp support/joined_home.cpp
   support/cluster_flags.cpp support/command.cpp support/compiler.cpp support/follow_job.cpp
-  support/head.cpp support/interrupt.cpp support/library_file.cpp support/libtorch.cpp support/output.cpp support/private_cluster.cpp
+  support/head.cpp support/interrupt.cpp support/library_file.cpp support/libtorch.cpp support/output.cpp support/private_cluster.cpp support/quantities.cpp
   support/run_job.cpp support/model_flags.cpp support/spool.cpp support/table.cpp support/table_settings.cpp)
 target_include_directories(rt PRIVATE . ../actors)
 target_link_libraries(rt PRIVATE rt::federated rt::launch rt::learn rt::routes rt::service rt::tuning rt::wire CLI11::CLI11 yaml-cpp)

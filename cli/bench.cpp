@@ -50,7 +50,8 @@ void add_bench(Command rt) {
       .option("--seconds", "SECONDS", "The length of each timed stretch (default: 2)",
               [options](const std::string& text) {
                 const double length = seconds(read_duration(text, "--seconds"));
-                if (length < 0.001 || length > 3600) throw Failure("--seconds must be from 0.001 to 3600");
+                if (length < 0.001 || length > 3600)
+                  throw Failure("--seconds is `" + text + "`, but must be from 0.001 to 3600");
                 options->settings.push_back("seconds=" + std::to_string(length));
               })
       .option("--only", "LIST", "The workloads to run (default: all)",

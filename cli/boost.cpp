@@ -18,7 +18,8 @@ using Text = const std::string&;
 
 struct BoostOptions {
   /// For the job, as NAME=VALUE; of those with one name, the last counts.
-  std::vector<std::string> settings{"out=rt-model"};
+  std::vector<std::string> settings;
+  std::string out = "rt-model";
   std::vector<std::string> files;
   std::vector<std::string> valid;
   std::vector<std::string> tests;
@@ -55,7 +56,6 @@ void add_boost_settings(Command command, const std::shared_ptr<BoostOptions>& op
   };
   constexpr uint64_t max_rounds = 1'000'000;
   add("label", "COLUMN", "The column to predict; with no header, one of c1 to cN");
-  add("out", "DIR", "Where to save the model; or s3://BUCKET/PATH (default: rt-model)");
   add("rounds", "N", "How many rounds to boost (default: 100)", count(1, max_rounds));
   add("early-stopping", "N", "Stop when --valid has not improved for so many rounds", count(1, max_rounds));
   add("problem", "KIND", "binary, multiclass or regression (default: from the label)",
@@ -132,9 +132,7 @@ int boost(const BoostOptions& options) {
     throw UsageError(
         "--early-stopping needs rows to stop by; name them with --valid, since --test decides nothing");
   std::vector<std::string> settings = options.settings;
-  const auto out = std::ranges::find_if(settings.rbegin(), settings.rend(),
-                                        [](Text each) { return each.starts_with("out="); });
-  *out = "out=" + lasting_path(out->substr(out->find('=') + 1));
+  settings.push_back("out=" + lasting_path(options.out));
   settings.push_back(fmt::format("booster={}", to_string(options.booster)));
   for (const auto& [name, value] : checked_parameters(options))
     settings.push_back(fmt::format("parameter={}={}", name, value));
@@ -156,7 +154,9 @@ void add_boost(Command rt) {
   command.arguments("FILE", "The training table's parts, as CSV; or patterns that match them", options->files)
       .lists("--test", "FILE", "Labelled rows to score the model on; or their parts", options->tests)
       .lists("--valid", "FILE", "Labelled rows to stop early by; or their parts", options->valid)
-      .repeated("--drop", "COLUMN", "A column to leave out", options->drop);
+      .repeated("--drop", "COLUMN", "A column to leave out", options->drop)
+      .option("-o,--out", "DIR", "Where to save the model; or s3://BUCKET/PATH (default: rt-model)",
+              options->out);
   add_boost_settings(command, options);
   add_booster_flags(command, options);
   command.flag("--json", "Print JSON", [options] { options->settings.emplace_back("json"); });

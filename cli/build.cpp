@@ -42,10 +42,10 @@ void add_build(Command rt) {
   const auto options = std::make_shared<BuildOptions>();
   rt.subcommand("build", "Build a job's library from its sources; other flags go to the compiler",
                 "rt build job.cpp\nrt build job.cpp model.cpp -o job.so -Iinclude -lz")
-      .option("-o,--output", "FILE", "The library to write (default: the first source's name, and .so)",
+      .option("-o,--out,--output", "FILE", "The library to write (default: the first source's name, and .so)",
               options->output)
       .flag("--show-command", "Print the compiler's command line, and build nothing", options->show_command)
-      .others(options->inputs)
+      .others("SOURCE... [COMPILER FLAGS...]", options->inputs)
       .run([options] { return build(*options); });
 }
 

@@ -64,7 +64,8 @@ void add_changes(Command command, const std::shared_ptr<FederateOptions>& option
   };
   const auto word = [](Text text, Text) { return text; };
   const auto share = [](Text text, Text flag) {
-    if (read_number(text, flag) > 0.9) throw Failure(flag + " must be from 0 to 0.9");
+    if (read_number(text, flag) > 0.9)
+      throw Failure(fmt::format("{} is `{}`, but must be from 0 to 0.9", flag, text));
     return read_number(text, flag);
   };
   const auto number = [](Text text, Text flag) { return read_number(text, flag); };
@@ -80,8 +81,10 @@ void add_changes(Command command, const std::shared_ptr<FederateOptions>& option
       [](auto& request, double value) { request.sources.holdout = value; });
   add("--rounds", "N", "In place of the file's max_iteration", count(1),
       [](auto& request, int value) { request.settings.rounds = value; });
-  add("--seed", "N", "For the split, the first weights and every draw (default: 0)", count(0),
-      [](auto& request, int value) { request.settings.seed = value; });
+  add(
+      "--seed", "N", "For the split, the first weights and every draw (default: 0)",
+      [](Text text, Text flag) { return read_count(text, flag, 0, UINT32_MAX); },
+      [](auto& request, uint64_t value) { request.settings.seed = value; });
   add("--workers", "N", "At most so many (default: one a free CPU, up to a round's clients)", count(1),
       [](auto& request, int value) { request.workers = value; });
   add("--cpus-per-worker", "N", "Default: 1", number,
@@ -103,7 +106,7 @@ void add_federate(Command rt) {
   command.argument("FILE", "The configuration, as YAML", [options](Text path) { options->file = path; })
       .option("--data", "PATH", "The training data, or a folder with that and the test data", options->data)
       .option("--test", "PATH", "The test data", options->test)
-      .option("--out", "DIR",
+      .option("-o,--out", "DIR",
               "Where to save the model, the metrics and the checkpoint (default: rt-federated)", options->out)
       .flag("--json", "Print JSON", options->as_json);
   add_changes(command, options);

@@ -42,11 +42,15 @@ std::string page(const std::vector<Outline>& commands) {
     text += ".SS " + commands[i].name + "\n" + section_of(commands[i]);
   return text + ".SH ENVIRONMENT\n" +
          entry("RT_HOME", "The folder of a node's state, token and logs (default: ~/.rt)") +
-         entry("RT_ADDRESS", "HOST:PORT of another cluster's head") + ".SH EXIT STATUS\n" +
-         line(
-             "0 for success, 1 for a failure, and 2 for a command line that makes no sense. A submitted job "
-             "gives its own.") +
-         ".SH SEE ALSO\n" + line("The manual, in share/doc/rt of the installation.");
+         entry("RT_ADDRESS", "HOST:PORT of another cluster's head") +
+         entry("TMPDIR", "Where a private cluster has its home, and where a pipe is copied") +
+         entry("CXX", "The compiler of rt build (default: g++)") +
+         entry("RT_TORCH_DIR", "The libtorch that rt build adds to a job") + ".SH EXIT STATUS\n" +
+         entry("0", "Success") + entry("1", "A failure") + entry("2", "A command line that makes no sense") +
+         entry("130, 143", "Ended by Ctrl-C, or by SIGTERM or rt job stop") +
+         entry("141", "The reader of standard output went away") + ".PP\n" +
+         line("A submitted job gives its own.") + ".SH SEE ALSO\n" +
+         line("The manual, in share/doc/rt of the installation.");
 }
 
 }  // namespace

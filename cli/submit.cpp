@@ -34,7 +34,7 @@ void add_submit(Command rt) {
       .option("--name", "TEXT", "The job's name (default: the file's)", options->job.name)
       .flag("--no-fold", "Print every line, even if many workers print the same", options->no_fold)
       .advise(advice_on)
-      .trailing(options->job.arguments);
+      .trailing("[-- ARGS...]", options->job.arguments);
   add_job_flags(command, options->job.flags);
   add_cluster_flags(command, options->cluster);
   command.run([options] {

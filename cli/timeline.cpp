@@ -45,8 +45,8 @@ void add_timeline(Command rt) {
                 "rt timeline --job 3 -o trace.json")
       .option("--job", "JOB", "Only the tasks of this job",
               [options](const std::string& text) { options->job = read_count(text, "--job", 1, UINT32_MAX); })
-      .option("-o,--output", "FILE", "Where to write it, or - for standard output (default: timeline.json)",
-              options->output)
+      .option("-o,--out,--output", "FILE",
+              "Where to write it, or - for standard output (default: timeline.json)", options->output)
       .run([options] { return timeline(*options); });
 }
 

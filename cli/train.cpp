@@ -49,9 +49,8 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
     return [=](Text text, Text flag) { read_count(text, flag, least, most); };
   };
   const auto amount = [](Text text, Text flag) { to_amount(read_number(text, flag), flag); };
-  command.option("--test", "FILE", "Labelled rows to score the model on",
-                 [options](Text path) { options->tests = {path}; });
-  command.option("--out", "DIR", "Where to save the model; or s3://BUCKET/PATH (default: rt-model)",
+  command.lists("--test", "FILE", "Labelled rows to score the model on; or their parts", options->tests);
+  command.option("-o,--out", "DIR", "Where to save the model; or s3://BUCKET/PATH (default: rt-model)",
                  [options](Text path) { options->out = path; });
   add("--preset", "preset", "NAME", "fast: 3 models at 4 folds; default: all at 8; best: and stacking",
       [](Text text, Text) {
@@ -59,9 +58,7 @@ void add_settings(Command command, const std::shared_ptr<TrainOptions>& options)
           throw Failure(fmt::format("there is no preset `{}`; choose fast, default or best", text));
       });
   command.option("--time-limit", "SECONDS", "For the whole command", [options](Text text) {
-    const double limit = seconds(read_duration(text, "--time-limit"));
-    if (limit <= 0) throw Failure(fmt::format("--time-limit is `{}`, but must be above 0", text));
-    options->settings.push_back(fmt::format("time-limit={}", limit));
+    options->settings.push_back(fmt::format("time-limit={}", read_time_limit(text)));
   });
   add("--weight", "weight", "COLUMN", "How much each row counts", nullptr);
   add("--group", "group", "COLUMN", "Rows with one value here stay in one fold", nullptr);

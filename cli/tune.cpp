@@ -66,16 +66,16 @@ void add_tune(Command rt) {
   command
       .argument("FILE", "The study: its metric, its space and how to search, as YAML or JSON",
                 [options](Text path) { options->file = path; })
-      .option("--out", "DIR", "Where the study is kept, and resumes from (default: in rt-studies)",
+      .option("-o,--out", "DIR", "Where the study is kept, and resumes from (default: in rt-studies)",
               options->out)
       .option("--trials", "N", "In place of the file's; a higher number extends a study",
               [options](Text text) { options->trials = read_count(text, "--trials", 1, tuning::max_trials); })
       .option("--time-limit", "SECONDS", "In place of the file's",
-              [options](Text text) { options->time_limit = seconds(read_duration(text, "--time-limit")); })
+              [options](Text text) { options->time_limit = read_time_limit(text); })
       .option("--seed", "N", "In place of the file's",
               [options](Text text) { options->seed = read_count(text, "--seed", 0, UINT32_MAX); })
       .flag("--json", "Print JSON", options->as_json)
-      .trailing(options->command);
+      .trailing("-- PROGRAM...", options->command);
   add_job_flags(command, options->job);
   add_cluster_flags(command, options->cluster);
   command.run([options] { return tune(*options); });

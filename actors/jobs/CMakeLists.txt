@@ -1,14 +1,14 @@
-# The jobs behind `rt train`, `rt boost`, `rt tune`, `rt federate`, `rt bench` and Ray's Jobs API. They use the public API alone.
+# The jobs behind `rt train`, `rt boost`, `rt tune`, `rt federate`, `rt bench` and Ray's Jobs API.
 rt_add_job(job_train train.cpp train_output.cpp train_tables.cpp progress_display.cpp)
 rt_add_job(job_boost boost.cpp boost_output.cpp)
-rt_add_job(job_tune report_line.cpp tune.cpp tune_program.cpp)
+rt_add_job(job_tune report_line.cpp trial_folders.cpp tune.cpp tune_program.cpp)
 rt_add_job(job_federate federate.cpp)
 add_library(job_support STATIC built_in.cpp live_lines.cpp table_settings.cpp text.cpp)
 target_link_libraries(job_support PUBLIC rt_common rt::learn rt::plain)
 foreach(job train boost tune federate)
   target_link_libraries(job_${job} PRIVATE job_support)
 endforeach()
-target_link_libraries(job_tune PRIVATE rt::launch)
+target_link_libraries(job_tune PRIVATE rt::service)
 rt_movable(job_tune "$ORIGIN")
 if(RT_FEDERATED_PLUGINS)
   add_dependencies(job_federate ${RT_FEDERATED_PLUGINS})

@@ -65,7 +65,7 @@ std::string boost_as_json(const BoostResult& result) {
                       .set("parts", result.matrix.parts.size())
                       .set("workers", model.workers)
                       .set("rounds", model.rounds)
-                      .set("seconds", result.seconds)
+                      .set("seconds", rounded(result.seconds))
                       .set("scores", std::move(scores))
                       .set("history", std::move(history))) +
          "\n";

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <stdexcept>
 
 namespace rt::jobs {
 namespace {
@@ -13,7 +14,12 @@ std::atomic<bool> is_stopping = false;
 
 int run_built_in(int argc, char** argv, int (*job)(const Settings&)) {
   try {
-    return job({argc, argv});
+    const Settings settings(argc, argv);
+    if (!settings.has("out"))
+      throw std::runtime_error(
+          "this is the job behind one of rt's commands, which gives it its settings\n  run that command "
+          "again");
+    return job(settings);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 1;

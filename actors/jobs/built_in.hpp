@@ -1,6 +1,8 @@
 /// How the jobs behind the training commands start, stop and fail.
 #pragma once
 
+#include <csignal>
+
 #include "settings.hpp"
 
 namespace rt::jobs {
@@ -12,5 +14,8 @@ int run_built_in(int argc, char** argv, int (*job)(const Settings&));
 /// its work.
 void stop_gently();
 bool is_asked_to_stop();
+
+/// What such a job then returns, like one that the signal has ended.
+inline constexpr int stopped_status = 128 + SIGTERM;
 
 }  // namespace rt::jobs

@@ -47,15 +47,18 @@ federated::Result simulate(const FederateRequest& request, const Settings& setti
 }
 
 int federate(const Settings& settings) {
-  const federated::Result result =
-      simulate(unpack<FederateRequest>(settings.text("request").value()), settings);
+  const auto request = unpack<FederateRequest>(settings.text("request").value());
+  const federated::Result result = simulate(request, settings);
   const bool is_whole = !result.model_file.empty();
-  std::fprintf(stderr,
-               is_whole ? "saved the model and the metrics in %s\n"
-                        : "stopped; with --resume, the same command goes on from the checkpoint in %s\n",
-               settings.text("out").value().c_str());
+  const std::string out = settings.text("out").value();
+  if (is_whole) {
+    std::fprintf(stderr, "saved the model and the metrics in %s\n", out.c_str());
+  } else {
+    std::fprintf(stderr, "the checkpoint is in %s; %sthe same command resumes from it\n", out.c_str(),
+                 request.resume.value_or(true) ? "" : "with --resume, ");
+  }
   std::fputs((settings.has("json") ? result.json() : result.summary()).c_str(), stdout);
-  return is_whole ? 0 : 1;
+  return is_whole ? 0 : stopped_status;
 }
 
 }  // namespace

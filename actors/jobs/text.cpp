@@ -15,6 +15,8 @@ size_t width_of(const std::string& text) {
 
 }  // namespace
 
+double rounded(double seconds) { return std::round(seconds * 1000) / 1000; }
+
 std::string one_line(const Json& json) {
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };

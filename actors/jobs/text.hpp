@@ -23,6 +23,9 @@ std::string harmless(std::string_view text);
 /// Each with a line feed.
 std::string joined(const std::vector<std::string>& lines);
 
+/// To a thousandth.
+double rounded(double seconds);
+
 /// With a space after each colon and comma, and null for NaN.
 std::string one_line(const Json& json);
 

@@ -144,6 +144,7 @@ bagging::Training train_in_view(const learn::Dataset& data, bagging::TrainOption
   options.on_leaderboard = [&](const std::vector<bagging::Standing>& standings) { display.show(standings); };
   options.on_notice = [&](const std::string& notice) { display.note(notice); };
   if (!settings.has("tune")) return bagging::train(data, options);
+  bagging::check(options, data.schema.problem);
   add_tuned_models(data, options, static_cast<int>(settings.number("tune").value()));
   bagging::Training training = bagging::train(data, options);
   std::error_code ignored;

@@ -27,7 +27,7 @@ std::string summary_as_json(const bagging::Training& training, size_t rows) {
                               .set("model", row.model)
                               .set("score_val", row.score_val.value_or(NAN))
                               .set("score_test", row.score_test.value_or(NAN))
-                              .set("fit_seconds", row.fit_seconds)
+                              .set("fit_seconds", rounded(row.fit_seconds))
                               .set("weight", row.weight));
   }
   Json::Array left_out;
@@ -48,7 +48,7 @@ std::string summary_as_json(const bagging::Training& training, size_t rows) {
                       .set("problem", to_string(problem))
                       .set("threshold", problem == learn::Problem::binary ? training.model.threshold : NAN)
                       .set("importances", std::move(importances))
-                      .set("seconds", training.seconds)) +
+                      .set("seconds", rounded(training.seconds))) +
          "\n";
 }
 

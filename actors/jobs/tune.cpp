@@ -6,6 +6,7 @@
 #include "built_in.hpp"
 #include "live_lines.hpp"
 #include "packed.hpp"
+#include "trial_folders.hpp"
 #include "tune_program.hpp"
 
 namespace rt::jobs {
@@ -39,7 +40,8 @@ tuning::Result run_study(const TuneRequest& request, const Settings& settings) {
     options.on_progress = [&](const tuning::Progress& progress) {
       draw(live, options, progress, first_seconds);
     };
-  return tuning::run<run_program>(request.space, options, request.program);
+  const TrialFolders folders;
+  return tuning::run<run_program>(request.space, options, request.program, folders.prefix());
 }
 
 int tune(const Settings& settings) {
@@ -50,7 +52,7 @@ int tune(const Settings& settings) {
   fmt::print(
       stderr, "the trials are in {}/trials.csv and trials.json; {}\n", out,
       is_asked_to_stop() ? "the same command resumes the study" : "a higher --trials extends the study");
-  return result.best.score ? 0 : 1;
+  return is_asked_to_stop() ? stopped_status : result.best.score ? 0 : 1;
 }
 
 }  // namespace

@@ -14,11 +14,11 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "launch/channel.hpp"
 #include "report_line.hpp"
 #include "service/pipes.hpp"
 #include "service/process.hpp"
 #include "service/scratch.hpp"
+#include "service/terminal_text.hpp"
 
 namespace rt::jobs {
 namespace {
@@ -55,8 +55,9 @@ std::string text_of(const tuning::Value& value) {
 /// The program and all that it starts, which end with this.
 class Child {
  public:
-  Child(const tuning::Config& config, tuning::Reporter& reporter, const Program& program)
-      : reporter_(reporter) {
+  Child(const tuning::Config& config, tuning::Reporter& reporter, const Program& program,
+        const std::string& folder_prefix)
+      : reporter_(reporter), scratch_(folder_prefix) {
     service::SpawnOptions options{.argv = program.command, .group = service::SpawnOptions::Group::own};
     std::map<std::string, std::string> variables{{"RT_TRIAL", std::to_string(reporter.trial())},
                                                  {"RT_TRIAL_DIR", scratch_.path()},
@@ -102,7 +103,7 @@ class Child {
       if (Clock::now() >= deadline)
         throw Failure(fmt::format("ran for over {}, which is its `trial_timeout`{}",
                                   format_duration(from_seconds(*timeout)),
-                                  launch::quote_last_lines(errors_)));
+                                  service::quote_last_lines(errors_)));
       std::array<pollfd, 3> watched{
           {{process_.get(), POLLIN}, {streams_[0].get(), POLLIN}, {streams_[1].get(), POLLIN}}};
       ::poll(watched.data(), watched.size(), milliseconds_until(deadline));
@@ -112,10 +113,10 @@ class Child {
     }
     if (const std::optional<ReportLine> last = read_report_line(unfinished_)) take_line(*last);
     const int status = service::wait_for_child(pid_);
-    if (status != 0) throw Failure(service::describe_exit(status) + launch::quote_last_lines(errors_));
+    if (status != 0) throw Failure(service::describe_exit(status) + service::quote_last_lines(errors_));
     if (!has_reported_ && !near_miss_.empty())
       throw Failure("never printed a line of JSON; this is not one, so use json.dumps:" +
-                    launch::quote_last_lines(near_miss_));
+                    service::quote_last_lines(near_miss_));
   }
 
  private:
@@ -192,9 +193,10 @@ class Child {
 
 }  // namespace
 
-void run_program(const tuning::Config& config, tuning::Reporter& reporter, const Program& program) {
+void run_program(const tuning::Config& config, tuning::Reporter& reporter, const Program& program,
+                 const std::string& folder_prefix) {
   try {
-    Child(config, reporter, program).follow(program.timeout);
+    Child(config, reporter, program, folder_prefix).follow(program.timeout);
   } catch (const Failure& failure) {
     const std::string cause = failure.what();
     reporter.fail(cause.starts_with("cannot") ? cause : "`" + program.command[0] + "` " + cause);

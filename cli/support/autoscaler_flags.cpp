@@ -73,7 +73,7 @@ void add_autoscaler_flags(Command command, AutoscalerFlags& flags) {
       [&settings](Text text, Text flag) { settings.policy.drain_before = read_duration(text, flag); });
   add("--head-cpus", "N", "The CPUs that an autoscaler's head offers (default: 0)",
       [&flags](Text text, Text flag) { flags.head_cpus = to_amount(read_number(text, flag), flag); });
-  command.trailing(settings.srun_flags);
+  command.trailing("[-- SRUN FLAGS...]", settings.srun_flags);
 }
 
 std::string start_autoscaling_head(const AutoscalerFlags& flags, const HostFlags& hosts,

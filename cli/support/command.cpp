@@ -5,9 +5,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <charconv>
-#include <cmath>
 #include <map>
+#include <sstream>
 
 #include "base/text.hpp"
 #include "support/output.hpp"
@@ -23,16 +22,30 @@ std::string example_text(const std::string& example) {
   return "Example:\n  " + join(split(example, '\n'), "\n  ");
 }
 
-CLI::callback_t callback(const Command::Reader& read) {
-  return [read](const CLI::results_t& values) {
+CLI::callback_t callback(const Command::Reader& read, const std::string& value_name) {
+  return [read, is_file = value_name == "FILE"](const CLI::results_t& values) {
     try {
       read(values.back());
     } catch (const Failure& failure) {
+      if (is_file) throw;
       throw UsageError(failure.what());
     }
     return true;
   };
 }
+
+/// Ends the usage line with words that CLI11 does not parse.
+class UsageWith : public CLI::Formatter {
+ public:
+  explicit UsageWith(std::string operands) : operands_(std::move(operands)) { column_width(help_column); }
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    return std::string(trim(Formatter::make_usage(app, std::move(name)))) + " " + operands_ + "\n";
+  }
+
+ private:
+  std::string operands_;
+};
 
 }  // namespace
 
@@ -53,28 +66,31 @@ struct Command::Parser {
     return app;
   }
 
+  CLI::App* subcommand_named(const std::string& name) {
+    const auto named = root.get_subcommands([&](CLI::App* app) { return app->get_name() == name; });
+    return named.empty() ? nullptr : named[0];
+  }
+
   std::string chosen_name() {
     std::string name;
     for (CLI::App* app = chosen(); app != &root; app = app->get_parent())
       name.insert(0, " " + app->get_name());
-    const auto is_meant = [&](const CLI::App* app) { return app->get_name() == first_word; };
-    if (name.empty() && !root.get_subcommands(is_meant).empty()) name = " " + first_word;
+    if (name.empty() && subcommand_named(first_word) != nullptr) name = " " + first_word;
     return "rt" + name;
   }
 
   /// For a subcommand that takes a program: respells its flags, and puts `--` before the program.
   std::vector<std::string> set_program_apart(const std::vector<std::string>& words) {
-    const auto named =
-        root.get_subcommands([&](CLI::App* app) { return !words.empty() && app->get_name() == words[0]; });
-    if (named.empty() || !extras[named[0]].respell) return words;
-    const Extras& command = extras[named[0]];
+    CLI::App* named = subcommand_named(first_word);
+    if (named == nullptr || !extras[named].respell) return words;
+    const Extras& command = extras[named];
     std::vector<std::string> result{words[0]};
     auto word = words.begin() + 1;
     for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
       const size_t equals = word->find('=');
       const std::string given = word->substr(0, equals);
       const std::string name = command.respell(given);
-      const CLI::Option* option = named[0]->get_option_no_throw(name);
+      const CLI::Option* option = named->get_option_no_throw(name);
       if (option == nullptr) {
         const std::string advice = command.advice ? command.advice(name) : "";
         throw UsageError(
@@ -93,18 +109,33 @@ struct Command::Parser {
     return result;
   }
 
+  /// Whether the subcommand's own arguments have begun before the first flag that takes a list.
+  bool has_argument_before_lists(const std::vector<std::string>& words) {
+    const CLI::App* command = subcommand_named(first_word);
+    for (size_t i = 1; command != nullptr && i < words.size(); ++i) {
+      if (words[i] == "-" || !words[i].starts_with('-')) return true;
+      const CLI::Option* option = command->get_option_no_throw(words[i]);
+      if (std::ranges::count(lists, option) > 0) return false;
+      if (option != nullptr && option->get_items_expected_max() > 0) ++i;
+    }
+    return false;
+  }
+
   int run(const std::vector<std::string>& given) {
     first_word = given.empty() ? "" : given[0];
     const std::vector<std::string> words = set_program_apart(given);
     const auto dashes = std::find(words.begin(), words.end(), "--");
     std::vector<std::string> reversed(std::make_reverse_iterator(dashes), words.rend());
-    if (words.size() > 1 && !words[1].starts_with("--")) {
+    if (has_argument_before_lists(words)) {
       for (CLI::Option* list : lists) list->expected(1, -1)->allow_extra_args();
     }
     try {
       root.parse(reversed);
     } catch (const CLI::Success& request) {
-      return root.exit(request);
+      std::ostringstream text;
+      const int status = root.exit(request, text);
+      print(text.str());
+      return status;
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
     }
@@ -188,7 +219,7 @@ Command& Command::lists(const std::string& name, const std::string& value_name, 
 
 Command& Command::option(const std::string& names, const std::string& value_name, const std::string& help,
                          const Reader& read) {
-  app_->add_option(names, callback(read), help)->type_name(value_name)->take_last();
+  app_->add_option(names, callback(read, value_name), help)->type_name(value_name)->take_last();
   return *this;
 }
 
@@ -199,7 +230,7 @@ Command& Command::option(const std::string& names, const std::string& value_name
 
 Command& Command::each(const std::string& names, const std::string& value_name, const std::string& help,
                        const Reader& read) {
-  const auto read_all = [one = callback(read)](const CLI::results_t& values) {
+  const auto read_all = [one = callback(read, value_name)](const CLI::results_t& values) {
     return std::all_of(values.begin(), values.end(), [&](const std::string& value) { return one({value}); });
   };
   app_->add_option(names, CLI::callback_t(read_all), help)->type_name(value_name)->take_all();
@@ -207,7 +238,7 @@ Command& Command::each(const std::string& names, const std::string& value_name, 
 }
 
 Command& Command::argument(const std::string& name, const std::string& help, const Reader& read) {
-  app_->add_option(name, callback(read), help)->required();
+  app_->add_option(name, callback(read, ""), help)->required();
   return *this;
 }
 
@@ -218,12 +249,14 @@ Command& Command::arguments(const std::string& name, const std::string& help,
   return *this;
 }
 
-Command& Command::trailing(std::vector<std::string>& words) {
+Command& Command::trailing(const std::string& usage, std::vector<std::string>& words) {
+  app_->formatter(std::make_shared<UsageWith>(usage));
   parser_->extras[app_].trailing = &words;
   return *this;
 }
 
-Command& Command::others(std::vector<std::string>& words) {
+Command& Command::others(const std::string& usage, std::vector<std::string>& words) {
+  app_->formatter(std::make_shared<UsageWith>(usage));
   parser_->extras[app_].others = &words;
   return *this;
 }
@@ -231,7 +264,7 @@ Command& Command::others(std::vector<std::string>& words) {
 Command& Command::program(std::vector<std::string>& words,
                           std::function<std::string(const std::string&)> respell) {
   parser_->extras[app_].respell = std::move(respell);
-  return trailing(words);
+  return trailing("COMMAND...", words);
 }
 
 Command& Command::advise(std::function<std::string(const std::string&)> advice) {
@@ -262,33 +295,6 @@ std::vector<Outline> Command::outlines() const {
     }
   }
   return all;
-}
-
-uint64_t read_count(const std::string& text, const std::string& what, uint64_t least, uint64_t most) {
-  uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error == std::errc() && *end == '\0' && count >= least && count <= most) return count;
-  throw Failure(fmt::format("{} is `{}`, but must be a whole number from {} to {}", what, text, least, most));
-}
-
-double read_number(const std::string& text, const std::string& what) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && *end == '\0' && std::isfinite(number) && number >= 0) return number;
-  throw Failure(fmt::format("{} is `{}`, but must be a number of 0 or more", what, text));
-}
-
-Duration read_duration(const std::string& text, const std::string& what) {
-  // Longer than anyone waits, and far from where a deadline would overflow.
-  constexpr double longest_seconds = 1e8;
-  const std::map<std::string, double> units{{"", 1},     {"s", 1},    {"m", 60},
-                                            {"min", 60}, {"h", 3600}, {"d", 86400}};
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && units.contains(end) && std::isfinite(number) && number >= 0)
-    return from_seconds(std::min(longest_seconds, number * units.at(end)));
-  throw Failure(
-      fmt::format("{} is `{}`, but must be a number of seconds, or a time such as 10min or 4h", what, text));
 }
 
 }  // namespace rt::cli

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "base/failure.hpp"
-#include "base/time.hpp"
+#include "support/quantities.hpp"
 
 namespace CLI {
 class App;
@@ -49,7 +49,7 @@ struct Outline {
 /// A handle to `rt` or one of its subcommands. What a flag writes to must live until the command has run.
 class Command {
  public:
-  /// A Failure thrown from it is a usage error.
+  /// A Failure thrown from it is a usage error, unless the value is a FILE: then the file is at fault.
   using Reader = std::function<void(const std::string&)>;
 
   /// Builds the commands with `define`, runs the one that the arguments name, and prints any error.
@@ -64,8 +64,8 @@ class Command {
   /// An option that may be given several times.
   Command& repeated(const std::string& names, const std::string& value_name, const std::string& help,
                     std::vector<std::string>& values);
-  /// As `repeated`. If the command's own arguments come first, it also takes all the words that follow it, as
-  /// a shell makes of a pattern.
+  /// As `repeated`. If the command's own arguments come before it, it also takes all the words that follow
+  /// it, as a shell makes of a pattern.
   Command& lists(const std::string& name, const std::string& value_name, const std::string& help,
                  std::vector<std::string>& values);
   Command& option(const std::string& names, const std::string& value_name, const std::string& help,
@@ -79,10 +79,10 @@ class Command {
   Command& argument(const std::string& name, const std::string& help, const Reader& read);
   /// One or more positional arguments.
   Command& arguments(const std::string& name, const std::string& help, std::vector<std::string>& values);
-  /// Takes the words after `--`.
-  Command& trailing(std::vector<std::string>& words);
+  /// Takes the words after `--`. `usage` stands for them in the help.
+  Command& trailing(const std::string& usage, std::vector<std::string>& words);
   /// Takes, in order, every word that is none of this command's own flags. It then has no `argument`.
-  Command& others(std::vector<std::string>& words);
+  Command& others(const std::string& usage, std::vector<std::string>& words);
   /// Takes the words from the first that is neither a flag nor a flag's value, or after `--`. Each flag
   /// before them goes through `respell`, which gives the name that this command has for it.
   Command& program(std::vector<std::string>& words, std::function<std::string(const std::string&)> respell);
@@ -100,11 +100,5 @@ class Command {
   Parser* parser_;
   CLI::App* app_;
 };
-
-/// These throw a Failure that names `what`.
-uint64_t read_count(const std::string& text, const std::string& what, uint64_t least, uint64_t most);
-double read_number(const std::string& text, const std::string& what);
-/// Seconds, or a number with the unit s, min (or m), h or d.
-Duration read_duration(const std::string& text, const std::string& what);
 
 }  // namespace rt::cli

@@ -73,7 +73,7 @@ std::string read_script(const std::string& text, const std::string& flag) {
 void add_host_flags(Command command, HostFlags& flags) {
   using Text = const std::string&;
   const auto set_hosts = [&flags](std::vector<launch::Host> hosts) {
-    if (!flags.hosts.empty()) throw Failure("give the hosts once, in one -H or --hostfile");
+    if (!flags.hosts.empty()) throw UsageError("give the hosts once, in one -H or --hostfile");
     flags.hosts = std::move(hosts);
   };
   command

@@ -14,6 +14,7 @@
 #include "machine/machine.hpp"
 #include "service/install.hpp"
 #include "service/process.hpp"
+#include "service/terminal_text.hpp"
 
 namespace rt::agent {
 namespace {
@@ -35,7 +36,7 @@ std::string try_services() {
     for (const char* name : {"supervisor", "control", "raylet", "dashboard", "worker"}) {
       launch::Channel service({service::Install::of_this_program().service(name)});
       if (service.finish(Clock::now() + 10s) == loader_status)
-        return fmt::format("rt-{} does not load{}", name, launch::quote_last_lines(service.errors()));
+        return fmt::format("rt-{} does not load{}", name, service::quote_last_lines(service.errors()));
     }
   } catch (const Failure& failure) {
     return failure.what();

@@ -15,7 +15,7 @@ add_subdirectory(tuning)
 rt_add_job(scenarios jobs/scenarios.cpp)
 target_compile_options(scenarios PRIVATE -g1)
 
-foreach(suite cleanup inspect ensemble libraries output training)
+foreach(suite cleanup conventions inspect ensemble libraries output training)
   rt_test(${suite} LABEL cluster SOURCES ${suite}_test.cpp LINK rt_test_sandbox)
   add_dependencies(test_${suite} product scenarios example_allreduce example_bagging example_ensemble example_queue example_tree)
 endforeach()

@@ -38,6 +38,10 @@ void train_by_folds(Verdict& verdict, const Lineup& tier, const std::vector<lear
   for (const Entrant& entrant : extra.entrants()) bags[entrant.learner]->folds = extra.models_of(entrant);
 }
 
+learn::Bag without_folds(const learn::Bag& bag) {
+  return {bag.name, bag.learner, bag.weight, bag.is_stacked, bag.feeds_stack};
+}
+
 std::vector<Exam> exams_by_fold(Verdict used, const Levels& levels, const TrainOptions& options,
                                 Deadline deadline) {
   std::vector<learn::Fold> folds =
@@ -47,9 +51,12 @@ std::vector<Exam> exams_by_fold(Verdict used, const Levels& levels, const TrainO
   if (levels.top) train_by_folds(used, *levels.top, folds, options.bundle, deadline.after(0.5));
   std::vector<Exam> exams;
   for (learn::Fold& fold : folds) {
-    Exam exam{used.bags(), std::move(fold.held_out)};
-    for (learn::Bag& bag : exam.bags)
-      std::erase_if(bag.folds, [&](const learn::FoldModel& model) { return model.name != fold.name; });
+    Exam exam{{}, std::move(fold.held_out)};
+    for (const Finalist& finalist : used.finalists) {
+      std::ranges::copy_if(finalist.bag.folds,
+                           std::back_inserter(exam.bags.emplace_back(without_folds(finalist.bag)).folds),
+                           [&](const learn::FoldModel& model) { return model.name == fold.name; });
+    }
     if (std::ranges::none_of(exam.bags, [](const learn::Bag& bag) { return bag.folds.empty(); }))
       exams.push_back(std::move(exam));
   }
@@ -100,7 +107,9 @@ std::vector<Importance> measure_importance(const Verdict& verdict, const learn::
                                            const Levels& levels, const TrainOptions& options,
                                            Deadline deadline) try {
   Session& session = levels.base->session();
-  const std::vector<learn::Bag> bags = verdict.bags();
+  std::vector<learn::Bag> bags;
+  bags.reserve(verdict.finalists.size());
+  for (const Finalist& finalist : verdict.finalists) bags.push_back(without_folds(finalist.bag));
   Verdict used;
   std::ranges::copy_if(verdict.finalists, std::back_inserter(used.finalists),
                        [&](const Finalist& finalist) { return learn::is_used(bags, finalist.bag); });
@@ -108,7 +117,8 @@ std::vector<Importance> measure_importance(const Verdict& verdict, const learn::
   const bool has_test = test && !test.view().labels().empty();
   std::vector<Exam> exams;
   if (has_test) {
-    exams.push_back({used.bags(), std::vector<uint32_t>(test.view().rows())});
+    exams.push_back({{}, std::vector<uint32_t>(test.view().rows())});
+    for (Finalist& finalist : used.finalists) exams[0].bags.push_back(std::move(finalist.bag));
     std::iota(exams[0].rows.begin(), exams[0].rows.end(), 0);
   } else {
     exams = exams_by_fold(std::move(used), levels, options, deadline);

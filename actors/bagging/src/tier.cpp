@@ -3,19 +3,6 @@
 #include <algorithm>
 
 namespace rt::bagging {
-namespace {
-
-double score_of_fold(const learn::Goal& goal, const learn::FoldResult& result) {
-  std::vector<double> labels;
-  std::vector<float> weights;
-  for (const uint32_t row : result.fold.held_out) {
-    labels.push_back(goal.labels[row]);
-    if (!goal.weights.empty()) weights.push_back(goal.weights[row]);
-  }
-  return labels.empty() ? NAN : learn::score(goal.metric, labels, result.predictions, weights);
-}
-
-}  // namespace
 
 double Session::seconds_until(Deadline deadline) const {
   return deadline.seconds_left() - static_cast<double>(model_bytes) / saved_bytes_a_second;
@@ -114,7 +101,7 @@ void Tier::record(Entrant& entrant, learn::FoldResult result, std::string key) {
   session_.model_bytes += result.model.size();
   // Most models get no weight, so they wait on the disk until that is known.
   if (!key.empty()) result.model = detail::Blob();
-  entrant.fold_scores.push_back(score_of_fold(goal(), result));
+  entrant.fold_scores.push_back(goal().score(result.fold.held_out, result.predictions));
   entrant.keys.push_back(std::move(key));
   entrant.results.push_back(std::move(result));
   if (!entrant.is_complete()) return;

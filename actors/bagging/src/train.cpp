@@ -21,23 +21,6 @@ constexpr double uploaded_bytes_a_second = 40e6;
 
 constexpr const char* out_of_time = "the time limit left no room for it";
 
-void check(const TrainOptions& options, learn::Problem problem) {
-  if (options.time_limit && !(*options.time_limit >= 0))
-    throw InvalidArgument("the time limit must not be negative");
-  if (options.threshold && problem != learn::Problem::binary)
-    throw InvalidArgument("a threshold decides between two classes, and this label is not binary");
-  if (options.threshold &&
-      (std::isnan(*options.threshold) || *options.threshold < 0 || *options.threshold > 1))
-    throw InvalidArgument("a threshold is a probability, from 0 to 1");
-  for (const learn::BuiltIn& model : options.models) {
-    model.check(problem);
-    if (std::ranges::count(options.models, model.model + model.suffix,
-                           [](const learn::BuiltIn& each) { return each.model + each.suffix; }) > 1)
-      throw InvalidArgument(model.model + " is among the models twice");
-  }
-  if (!options.out.empty()) learn::check_can_save(options.out);
-}
-
 void open_cache(Session& session, const std::string& out) {
   try {
     session.cache = std::make_unique<learn::FoldCache>(learn::FoldCache::folder_for(out));
@@ -155,6 +138,23 @@ TrainOptions preset(std::string_view name, learn::Problem problem) {
   return options;
 }
 
+void check(const TrainOptions& options, learn::Problem problem) {
+  if (options.time_limit && !(*options.time_limit >= 0))
+    throw InvalidArgument("the time limit must not be negative");
+  if (options.threshold && problem != learn::Problem::binary)
+    throw InvalidArgument("a threshold decides between two classes, and this label is not binary");
+  if (options.threshold &&
+      (std::isnan(*options.threshold) || *options.threshold < 0 || *options.threshold > 1))
+    throw InvalidArgument("a threshold is a probability, from 0 to 1");
+  for (const learn::BuiltIn& model : options.models) {
+    model.check(problem);
+    if (std::ranges::count(options.models, model.model + model.suffix,
+                           [](const learn::BuiltIn& each) { return each.model + each.suffix; }) > 1)
+      throw InvalidArgument(model.model + " is among the models twice");
+  }
+  if (!options.out.empty()) learn::check_can_save(options.out);
+}
+
 Training train(const learn::Dataset& data, const TrainOptions& options) {
   const double start = seconds_now();
   const learn::Metric metric = checked_metric(options.metric, data, options.test);
@@ -174,13 +174,13 @@ Training train(const learn::Dataset& data, const TrainOptions& options) {
   std::vector<learn::BuiltIn> models =
       options.models.empty() ? learn::default_models(data.schema.problem) : options.models;
   const std::vector<Standing> absent = take_missing(models, session.board);
-  const auto candidates =
-      candidates_for(models, data.view(), {options.folds, options.repeats, options.seed}, "", options.stack);
   if (learn::is_s3_url(options.out)) session.saved_bytes_a_second = uploaded_bytes_a_second;
   if (!options.out.empty()) open_cache(session, options.out);
 
-  Levels levels{
-      std::make_unique<Lineup>(session, Rows(&data), Rows(options.test), candidates, options.bundle)};
+  Levels levels{std::make_unique<Lineup>(
+      session, Rows(&data), Rows(options.test),
+      candidates_for(models, data.view(), {options.folds, options.repeats, options.seed}, "", options.stack),
+      options.bundle)};
   for (const Entrant& entrant : levels.base->entrants()) session.board.list(entrant);
   if (options.stack) {
     levels.base->train(folds_end.after(base_share));

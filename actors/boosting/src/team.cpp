@@ -99,7 +99,9 @@ void Team::start(std::span<const Matrix> sets, const TrainOptions& options, cons
 }
 
 News Team::next() {
-  const auto answered = std::ranges::find(asked_, rt::wait(asked_).ready.at(0));
+  std::vector<Ref<News>> awaited = asked_;
+  std::erase(awaited, Ref<News>());
+  const auto answered = std::ranges::find(asked_, rt::wait(awaited).ready.at(0));
   News news = rt::get(*answered);
   if (news.error) {
     // If it only lost its link to a worker that has died, this throws that instead.
@@ -109,7 +111,8 @@ News Team::next() {
   }
   if (news.finished) finished_ = std::exchange(news.finished, {});
   if (news.is_last && ++workers_done_ == size()) news.finished = std::exchange(finished_, {});
-  *answered = group_[answered - asked_.begin()].call<&Trainer::news>();
+  // A call that was still open when the team ends would show as a failure.
+  *answered = news.is_last ? Ref<News>() : group_[answered - asked_.begin()].call<&Trainer::news>();
   return news;
 }
 

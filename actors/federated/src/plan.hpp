@@ -70,6 +70,8 @@ struct Plan {
   Stretch server;
   Portable<void(int64_t, std::span<const float>, std::span<float>)> on_server;
   Staffing staffing;
+  /// How many the cluster had room for at the start.
+  int first_workers = 0;
 };
 
 }  // namespace rt::federated

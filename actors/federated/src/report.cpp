@@ -8,6 +8,7 @@
 namespace rt::federated {
 namespace {
 
+using common::counted;
 using common::printed;
 
 constexpr std::array<std::pair<const char*, double Timing::*>, 5> phases{
@@ -127,8 +128,9 @@ std::string Result::summary() const {
     uploaded += static_cast<double>(round.upload_bytes) / 1e6;
     sent += static_cast<double>(round.sent_bytes) / 1e6;
   }
-  std::string text = printed("%ld rounds over %ld clients, on %d worker%s, with %zu weights.\n",
-                             rounds.back().number, clients, workers, workers == 1 ? "" : "s", weights.size());
+  std::string text =
+      printed("%s over %s, on %s, with %zu weights.\n", counted(rounds.back().number, "round").c_str(),
+              counted(clients, "client").c_str(), counted(workers, "worker").c_str(), weights.size());
   if (const std::optional<Scores> scores = test())
     text += printed("Test accuracy %.4f, loss %.4f.\n", scores->accuracy, scores->loss);
   if (const std::string spent = privacy_text(rounds.back(), delta); !spent.empty())

@@ -94,7 +94,8 @@ Plan plan_for(const Data& data, const Settings& settings, const Options& options
     model.hidden =
         model.kind == ModelSpec::Kind::mlp ? std::vector<int64_t>{200, 200} : std::vector<int64_t>{128};
   if (model.embedding == 0) model.embedding = 64;
-  const uint32_t homes = settle(plan.staffing, settings.clients_per_round).workers.value();
+  plan.first_workers = settle(plan.staffing, settings.clients_per_round).workers.value();
+  const uint32_t homes = plan.first_workers;
   std::vector<Shard>& shards = plan.kit.shards;
   plan.clients = store_groups(data.train, data.train.owners, homes, shards);
   plan.validation = store_parts(data.validation, homes, shards);
@@ -127,7 +128,7 @@ class Driver {
     server_ = rt::with({.node = context().node}).spawn<Server>(plan, saved_.state);
 
     Result result{.clients = std::ssize(plan.clients),
-                  .workers = settle(plan.staffing, settings_.clients_per_round).workers.value(),
+                  .workers = plan.first_workers,
                   .delta = settings_.privacy.is_on() ? settings_.privacy.delta : 0};
     if (play()) {
       result.model_file = rt::get(server_.call<&Server::model_file>());

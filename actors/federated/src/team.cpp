@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/words.hpp"
+
 namespace rt::federated {
 namespace {
 
@@ -34,9 +36,16 @@ Staffing settle(Staffing wanted, int64_t clients_per_round) {
   }
   const Resources bundle{.cpus = wanted.cpus, .gpus = wanted.gpus};
   const int seats = seats_for(bundle, nodes, &Node::total);
-  if (seats == 0)
-    throw Unschedulable(
-        "no node can hold a worker\n  lower --cpus-per-worker or --gpus-per-worker, or add a node");
+  if (seats == 0) {
+    Resources largest{.cpus = 0, .gpus = 0};
+    for (const Node& node : nodes)
+      largest = {.cpus = std::max(largest.cpus, node.total.cpus),
+                 .gpus = std::max(largest.gpus, node.total.gpus)};
+    throw Unschedulable(common::printed(
+        "no node can hold a worker: it needs %g CPUs and %g GPUs, and the most that a node has is %g and "
+        "%g\n  lower --cpus-per-worker or --gpus-per-worker, or add a node",
+        wanted.cpus, wanted.gpus.value_or(0), largest.cpus.value_or(0), largest.gpus.value_or(0)));
+  }
   const int free = seats_for(bundle, nodes, &Node::free);
   wanted.workers = std::min(most, wanted.workers ? seats : std::max(free, 1));
   return wanted;

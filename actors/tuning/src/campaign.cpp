@@ -77,6 +77,7 @@ class Campaign {
       give_up_if_hopeless(false);
     }
     interrupt_all();
+    rt::get(hub_.call<&detail::Hub::close>());
     give_up_if_hopeless(true);
     return conclude();
   }

@@ -39,6 +39,11 @@ class Hub {
     return next;
   }
 
+  /// Ends the open `exchange`, which would otherwise show as a failure.
+  void close() {
+    if (listener_) std::exchange(listener_, std::nullopt)->reply(std::vector<Word>());
+  }
+
  private:
   uint64_t last_ticket_ = 0;
   std::vector<Word> words_;

@@ -72,17 +72,12 @@ void try_model(const Config& config, Reporter& reporter, const Order& order,
   const learn::DatasetView data(blob);
   // The first stands for the model as it is, whose forests, for one, have no single share of features.
   const learn::BuiltIn model = reporter.trial() == 1 ? order.model : with_config(order.model, config);
+  const learn::Goal goal{judged_by(order.metric), data.labels(), data.weights()};
   double sum = 0;
   for (const learn::Fold& fold : order.folds) {
     const learn::FoldResult result =
         learn::fit_fold(model, data, fold, {context().threads, order.gpus, order.metric});
-    std::vector<double> labels;
-    std::vector<float> weights;
-    for (const uint32_t row : fold.held_out) {
-      labels.push_back(data.labels()[row]);
-      if (!data.weights().empty()) weights.push_back(data.weights()[row]);
-    }
-    sum += learn::score(judged_by(order.metric), labels, result.predictions, weights);
+    sum += goal.score(fold.held_out, result.predictions);
   }
   reporter.report(
       {{std::string(to_string(judged_by(order.metric))), sum / static_cast<double>(order.folds.size())}});

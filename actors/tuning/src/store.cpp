@@ -100,13 +100,16 @@ Change read_change(const Json& line, const Space& space, const std::string& metr
 
 Store::Store(const Space& space, const Options& options) : space_(space), folder_(options.out) {
   if (folder_.empty()) return;
-  lock_ = common::claim_folder(folder_, "the study in " + folder_ + " is running already");
+  const std::string if_taken = "the study in " + folder_ + " is running already";
+  lock_ = common::claim_folder(folder_, if_taken);
   const std::string path = folder_ + "/study.jsonl";
   if (!fs::exists(path) && (fs::exists(folder_ + "/checkpoints") || fs::exists(folder_ + "/logs") ||
                             fs::exists(folder_ + "/trials.csv") || fs::exists(folder_ + "/trials.json")))
     throw Failure(folder_ + " is no study, and has files that one would overwrite\n  choose another folder");
   journal_ = Fd::checked(::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
                          "cannot write " + path);
+  // Some network file systems lock only a file that is open for writing.
+  common::lock_or_throw(journal_, if_taken);
   open(header_of(space, options));
   std::error_code none;
   for (const auto& entry : fs::directory_iterator(folder_ + "/checkpoints", none))

@@ -57,7 +57,7 @@ exit 1
 
 Failure late(const std::string& what, const TimeLimit& limit, const Channel& channel, const char* advice) {
   return Failure(fmt::format("{} in {}{}\n  {}raise --start-timeout", what, format_duration(limit.length),
-                             quote_last_lines(channel.errors()), advice));
+                             service::quote_last_lines(channel.errors()), advice));
 }
 
 }  // namespace
@@ -108,7 +108,7 @@ std::string Agent::send_copy(const std::string& has) {
   channel_.finish(deadline);
   throw NoRelease(
       fmt::format("it {}, and a copy of this one cannot be stored or run there{}\n  install rt {} there", has,
-                  quote_last_lines(channel_.errors()), RT_VERSION));
+                  service::quote_last_lines(channel_.errors()), RT_VERSION));
 }
 
 Agent::~Agent() {
@@ -155,7 +155,7 @@ Reply Agent::exchange(const Order& order, const TimeLimit& limit) {
 
 std::string Agent::await_end(Instant deadline) {
   const int status = channel_.finish(deadline);
-  return status == 0 ? "its node has stopped" + quote_last_lines(channel_.errors())
+  return status == 0 ? "its node has stopped" + service::quote_last_lines(channel_.errors())
                      : explain_login_failure(login_, status, channel_.errors());
 }
 

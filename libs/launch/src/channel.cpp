@@ -19,8 +19,6 @@ namespace {
 
 constexpr size_t max_output_bytes = limits::gib;
 constexpr size_t max_kept_error_bytes = 16 * limits::kib;
-constexpr size_t max_quoted_lines = 5;
-constexpr size_t max_quoted_line_bytes = 400;
 constexpr Duration time_to_obey = 2s;
 
 }  // namespace
@@ -102,20 +100,11 @@ std::string output_of(const std::vector<std::string>& argv, Duration timeout, in
     status = channel.finish(Clock::now() + timeout);
   } catch (const Late&) {
     throw Late(fmt::format("`{}` did not end in {}{}", argv[0], format_duration(timeout),
-                           quote_last_lines(channel.errors())));
+                           service::quote_last_lines(channel.errors())));
   }
   if (status == 0) return std::move(channel.output());
-  throw Failure(
-      fmt::format("`{}` {}{}", argv[0], service::describe_exit(status), quote_last_lines(channel.errors())));
-}
-
-std::string quote_last_lines(std::string_view text) {
-  std::vector<std::string> lines = split(text, '\n');
-  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
-  std::string quoted;
-  for (size_t i = lines.size() - std::min(lines.size(), max_quoted_lines); i < lines.size(); ++i)
-    quoted += "\n  | " + service::printable(trim(lines[i]).substr(0, max_quoted_line_bytes));
-  return quoted;
+  throw Failure(fmt::format("`{}` {}{}", argv[0], service::describe_exit(status),
+                            service::quote_last_lines(channel.errors())));
 }
 
 }  // namespace rt::launch

@@ -69,7 +69,7 @@ Login login_to(const Host& host, const SshOptions& ssh) {
 }
 
 std::string explain_login_failure(const Login& login, int status, const std::string& errors) {
-  const std::string quoted = quote_last_lines(errors);
+  const std::string quoted = service::quote_last_lines(errors);
   if (login.kind != Login::Kind::ssh)
     return fmt::format("{} {}{}", login.kind == Login::Kind::slurm ? "srun" : "rt-agent",
                        service::describe_exit(status), quoted);

@@ -117,7 +117,10 @@ std::optional<FoldResult> FoldCache::load(std::string_view key) const {
 }
 
 void FoldCache::store(std::string_view key, const FoldResult& result) const try {
+  constexpr std::size_t room_for_the_rest = 4096;
   std::string file(first_line);
+  file.reserve(result.model.size() + std::span(result.predictions.values).size_bytes() +
+               std::span(result.test_predictions.values).size_bytes() + room_for_the_rest);
   add_field(file, key);
   add_field(file, std::vector<Figures>{{result.seconds, result.predictions.outputs, result.rounds,
                                         result.was_cut_short ? 1 : 0}});

@@ -127,4 +127,14 @@ Predictions blend(std::span<const Predictions* const> parts, std::span<const dou
   return sum;
 }
 
+double Goal::score(std::span<const std::uint32_t> rows, const Predictions& predictions) const {
+  std::vector<double> own_labels;
+  std::vector<float> own_weights;
+  for (const std::uint32_t row : rows) {
+    own_labels.push_back(labels[row]);
+    if (!weights.empty()) own_weights.push_back(weights[row]);
+  }
+  return rows.empty() ? NAN : learn::score(metric, own_labels, predictions, own_weights);
+}
+
 }  // namespace rt::learn

@@ -7,6 +7,8 @@
 #include <cctype>
 #include <cstdint>
 
+#include "base/text.hpp"
+
 namespace rt::service {
 namespace {
 
@@ -53,6 +55,17 @@ std::string shell_word(std::string_view text) {
   std::string quoted = "'";
   for (const char letter : text) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return quoted + "'";
+}
+
+std::string quote_last_lines(std::string_view text) {
+  constexpr size_t max_quoted_lines = 5;
+  constexpr size_t max_quoted_line_bytes = 400;
+  std::vector<std::string> lines = split(text, '\n');
+  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
+  std::string quoted;
+  for (size_t i = lines.size() - std::min(lines.size(), max_quoted_lines); i < lines.size(); ++i)
+    quoted += "\n  | " + printable(trim(lines[i]).substr(0, max_quoted_line_bytes));
+  return quoted;
 }
 
 }  // namespace rt::service

@@ -60,13 +60,13 @@ TEST_CASE_FIXTURE(Box, "a flag that does not apply is named, and --mpi and --glo
            {{"-H", "a", "-H", "b"}, "give the hosts once"},
            {{"--nnodes", "2"}, "name them all with -H"},
            {{"--min-np", "3", "--max-np", "2"}, "--min-np is more"},
-           {{"--env", "NOT_SET_ANYWHERE"}, "not set here"},
-           {{"--host-discovery-script", "absent.sh"}, "no such file"}}) {
+           {{"--env", "NOT_SET_ANYWHERE"}, "not set here"}}) {
     const Result result = rt(joined(joined({"run"}, flags), {"touch", "ran"}));
     CHECK_MESSAGE(result.status == 2, result);
     check_says(result, words);
     check_says(result, "rt run --help");
   }
+  check_failure(rt({"run", "--host-discovery-script", "absent.sh", "touch", "ran"}), {"no such file"});
   CHECK_FALSE(std::filesystem::exists(path("ran")));
 }
 

@@ -13,15 +13,21 @@
 
 namespace rt::common {
 
+inline void lock_or_throw(const Fd& file, const std::string& if_taken) {
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw Failure(if_taken);
+}
+
 /// Makes the folder, and holds it for as long as the result lives. Throws `if_taken` if another run has it.
 inline Fd claim_folder(const std::string& path, const std::string& if_taken) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw Failure("cannot make the folder " + path + ": " + error.message());
+  if (std::filesystem::exists(path + "/model.rt", error))
+    throw Failure(path + " holds a trained model\n  choose another folder");
   if (::access(path.c_str(), W_OK) != 0) fail_with_errno("cannot write in " + path);
-  Fd lock = Fd::checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot open " + path);
-  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw Failure(if_taken);
-  return lock;
+  Fd folder = Fd::checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot open " + path);
+  lock_or_throw(folder, if_taken);
+  return folder;
 }
 
 /// A file is whole, but this release must leave it alone.

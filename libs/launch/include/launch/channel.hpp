@@ -70,7 +70,4 @@ class Channel {
 /// errors.
 std::string output_of(const std::vector<std::string>& argv, Duration timeout, int abandon = -1);
 
-/// The last few lines, each made printable and put on an indented line of its own.
-std::string quote_last_lines(std::string_view text);
-
 }  // namespace rt::launch

@@ -12,4 +12,7 @@ std::string printable(std::string_view text);
 /// Quoted, if need be, so that a shell reads it as one word.
 std::string shell_word(std::string_view text);
 
+/// The last few lines, each made printable and put on an indented line of its own.
+std::string quote_last_lines(std::string_view text);
+
 }  // namespace rt::service

@@ -90,6 +90,9 @@ struct Training {
   double seconds = 0;
 };
 
+/// Throws what `train` would refuse these options with, for a caller that has other long work to do first.
+void check(const TrainOptions& options, learn::Problem problem);
+
 /// A model that fails costs only its own row; it throws if all do. With no time limit and the same threads a
 /// fold, the result does not depend on the cluster, on which workers died, or on how often it was resumed.
 Training train(const learn::Dataset& data, const TrainOptions& options = {});

@@ -19,6 +19,8 @@ struct Goal {
   double score(const Predictions& predictions) const {
     return learn::score(metric, labels, predictions, weights);
   }
+  /// Of predictions for only these rows. NaN if there are none.
+  double score(std::span<const std::uint32_t> rows, const Predictions& predictions) const;
   double merit(const Predictions& predictions) const { return learn::merit(metric, score(predictions)); }
 };
 
