@@ -127,7 +127,9 @@ void Engine::carry_out(Instant now) {
       mark_for_flush(*link);
     }
   });
+  may_hear_soon_ = !unflushed_.empty();
   for (Link* link : unflushed_) {
+    may_hear_soon_ = may_hear_soon_ && link->process->channel().is_worker_awake_elsewhere();
     link->needs_flush = false;
     link->flush();
   }

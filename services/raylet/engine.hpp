@@ -65,6 +65,8 @@ class Engine final : ProcessEvents {
   /// Reads the rings that have news, steps the node and carries out its outbox. False if there was nothing to
   /// do.
   bool turn(Instant now);
+  /// Whether the last turn with work wrote to workers, and all of them are awake on other CPUs.
+  bool may_hear_soon() const { return may_hear_soon_; }
   Instant next_deadline() const { return std::min(node_->next_deadline(), restock_at_); }
 
   /// Until `wake_up`, whatever calls for a turn makes `doorbell` readable. False if something already does.
@@ -117,6 +119,7 @@ class Engine final : ProcessEvents {
   bool needs_poll_ = false;
   bool is_stirred_ = false;
   bool is_asleep_ = false;
+  bool may_hear_soon_ = false;
 
   /// By slot on the board.
   std::vector<std::unique_ptr<Link>> links_;

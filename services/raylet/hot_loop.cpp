@@ -11,6 +11,9 @@ namespace {
 
 /// About what a sleep and a wake-up cost, so waiting this long first at most doubles the cost of a wait.
 constexpr Duration spin_time = 100us;
+/// About what two context switches cost. A yield may make both, so an answer from another CPU is awaited this
+/// long without one.
+constexpr Duration answer_time = 4us;
 /// Polling KJ is a system call, so under load it is done this often and not at every turn.
 constexpr Duration poll_interval = 200us;
 /// For this long after a frame another is likely, so KJ is polled whenever there is nothing else to do.
@@ -35,7 +38,7 @@ void run_hot_loop(Engine& engine, kj::AsyncIoContext& io, kj::Promise<void> end)
     if (engine.take_need_to_poll() || now - last_poll >= poll_interval) {
       io.waitScope.poll();
       last_poll = now;
-    } else if (has_worked) {
+    } else if (has_worked || (engine.may_hear_soon() && now - last_work < answer_time)) {
       continue;
     } else if (may_spin) {
       spinner.yield(now);

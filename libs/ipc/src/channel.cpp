@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 
+#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,6 +20,10 @@ constexpr Duration spin_time = 60us;
 
 void Channel::sleep_until_message(const RingReader& reader, Instant deadline,
                                   const std::atomic<bool>& interrupted) {
+  // A needless store would take the cache line from the raylet.
+  if (const int cpu = ::sched_getcpu(); worker_cpu.load(std::memory_order_relaxed) != cpu)
+    worker_cpu.store(cpu, std::memory_order_relaxed);
+
   thread_local Spinner spinner;
   Instant now = Clock::now();
   spinner.begin(now);
@@ -40,6 +45,11 @@ void Channel::sleep_until_message(const RingReader& reader, Instant deadline,
 void Channel::wake_worker() {
   if (worker_sleeps.load() != 0 && worker_sleeps.exchange(0) != 0)
     ::syscall(SYS_futex, &worker_sleeps, FUTEX_WAKE, 1);
+}
+
+bool Channel::is_worker_awake_elsewhere() const {
+  return worker_sleeps.load(std::memory_order_relaxed) == 0 &&
+         worker_cpu.load(std::memory_order_relaxed) != ::sched_getcpu();
 }
 
 }  // namespace rt::ipc

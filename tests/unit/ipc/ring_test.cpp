@@ -1,5 +1,6 @@
 // Both ends run as threads of one process, since that is all that ThreadSanitizer can see.
 #include <doctest/doctest.h>
+#include <sched.h>
 
 #include <random>
 #include <thread>
@@ -45,6 +46,25 @@ TEST_CASE("messages of any length arrive whole and in order, and a sleeping read
     if (!message) channel->sleep_until_message(reader, never);
   }
   CHECK(wrong == 0);
+}
+
+TEST_CASE("a worker counts as awake elsewhere only if it last waited on another CPU and does not sleep") {
+  const auto channel = std::make_unique<Channel>();
+  const std::jthread pinned([&] {
+    const int cpu = ::sched_getcpu();
+    cpu_set_t only{};
+    CPU_SET(cpu, &only);
+    CHECK(::sched_setaffinity(0, sizeof only, &only) == 0);
+
+    channel->worker_cpu = cpu + 1;
+    CHECK(channel->is_worker_awake_elsewhere());
+    channel->worker_sleeps = 1;
+    CHECK_FALSE(channel->is_worker_awake_elsewhere());
+
+    channel->sleep_until_message(RingReader(channel->to_worker), Clock::now());
+    CHECK(channel->worker_sleeps == 0);
+    CHECK_FALSE(channel->is_worker_awake_elsewhere());
+  });
 }
 
 TEST_CASE("what a writer did not publish before it died is never seen") {

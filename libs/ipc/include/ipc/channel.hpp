@@ -61,6 +61,8 @@ struct Channel {
   int32_t raylet_pid;
   alignas(64) Claims claims;
   alignas(64) std::atomic<uint32_t> worker_sleeps;
+  /// Where the worker last began to wait.
+  std::atomic<int32_t> worker_cpu;
   /// The raylet has more to send than fits, and wants a call when there is room.
   std::atomic<uint32_t> raylet_has_backlog;
   /// The function to which the worker's output belongs.
@@ -75,6 +77,8 @@ struct Channel {
   void sleep_until_message(const RingReader& reader, Instant deadline,
                            const std::atomic<bool>& interrupted = false);
   void wake_worker();
+  /// Whether the worker can answer while the caller keeps its CPU. It is a hint: the kernel may move either.
+  bool is_worker_awake_elsewhere() const;
 };
 
 }  // namespace rt::ipc
